@@ -1,0 +1,1 @@
+"""What every part of bearingwatch shares: frames, recordings, bearings, settings, the store."""

@@ -1,0 +1,1 @@
+"""The one copy of the Mosquitto configuration and ACL."""

@@ -1,0 +1,1 @@
+"""The agent beside the machine: sources, spool and publishing."""

@@ -1,0 +1,1 @@
+"""Scoring: signal processing, models, training, the worker and `diagnose`."""
