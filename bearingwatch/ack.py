@@ -1,0 +1,83 @@
+"""A scorer's answer to a frame."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bearingwatch.errors import BearingwatchError
+from bearingwatch.wire import peek_id
+
+MAX_REASON_CHARACTERS = 300
+MAX_ACK_BYTES = 8192
+
+
+class AckStatus(StrEnum):
+    """What became of a frame."""
+
+    STORED = "stored"
+    REJECTED = "rejected"
+    RETRY = "retry"
+
+
+def payload_digest(payload: bytes) -> str:
+    """Name a payload by its bytes: the first 16 hex digits of its SHA-256."""
+    return hashlib.sha256(payload).hexdigest()[:16]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Ack:
+    """One answer. Its topic names the sensor.
+
+    Attributes:
+        boot_id: With `sequence`, None where the frame was too broken to read them.
+        digest: `payload_digest` of a payload that did not decode. Such a payload's ids may be
+            missing or may be another frame's, so where there is a digest, it names the frame.
+    """
+
+    boot_id: int | None
+    sequence: int | None
+    status: AckStatus
+    reason: str = ""
+    digest: str | None = None
+
+    @classmethod
+    def rejecting(cls, payload: bytes, reason: str) -> "Ack":
+        """Reject a payload, however broken it is."""
+        _, boot_id, sequence = peek_id(payload) or (None, None, None)
+        return cls(
+            boot_id=boot_id,
+            sequence=sequence,
+            status=AckStatus.REJECTED,
+            reason=reason,
+            digest=payload_digest(payload),
+        )
+
+    def encode(self) -> bytes:
+        """Return the ack's payload, a JSON object."""
+        fields = {"boot_id": self.boot_id, "sequence": self.sequence, "status": self.status}
+        if self.reason:
+            fields["reason"] = self.reason[:MAX_REASON_CHARACTERS]
+        if self.digest:
+            fields["digest"] = self.digest
+        return json.dumps(fields).encode()
+
+    @classmethod
+    def decode(cls, payload: bytes) -> "Ack":
+        """Read a payload. Unknown keys are ignored, so that later releases can add some."""
+        try:
+            fields = json.loads(payload[:MAX_ACK_BYTES])
+            ack = cls(
+                boot_id=fields["boot_id"],
+                sequence=fields["sequence"],
+                status=AckStatus(fields["status"]),
+                reason=str(fields.get("reason", "")),
+                digest=fields.get("digest"),
+            )
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise BearingwatchError(f"malformed ack: {error!r}") from error
+        ids_fit = all(type(n) is int and -(2**63) <= n < 2**63 for n in (ack.boot_id, ack.sequence))
+        no_ids = ack.boot_id is None and ack.sequence is None
+        if not (ids_fit or (no_ids and ack.digest)) or not isinstance(ack.digest, str | None):
+            raise BearingwatchError("malformed ack: it names no frame")
+        return ack
