@@ -1,0 +1,1 @@
+"""The local stack: Mosquitto, InfluxDB and a scorer as child processes on loopback."""

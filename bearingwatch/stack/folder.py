@@ -1,0 +1,101 @@
+"""The stack's data folder: its lock, its secrets and its private files."""
+
+import fcntl
+import json
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from bearingwatch.errors import BearingwatchError
+
+
+class StackState(BaseModel):
+    """What a restart must find again, so that agents' settings stay good."""
+
+    format_version: Literal[1] = 1
+    ports: dict[str, int] = {}
+    passwords: dict[str, str] = {}
+
+
+class DataFolder:
+    """A data folder that this process has locked."""
+
+    def __init__(self, path: Path, lock_fd: int) -> None:
+        self.path = path
+        self.lock_fd = lock_fd
+        self._state_file = path / "stack.json"
+        self.state = StackState()
+        if self._state_file.exists():
+            try:
+                self.state = StackState.model_validate_json(self._state_file.read_bytes())
+            except ValidationError:
+                raise BearingwatchError(
+                    f"{self._state_file} is damaged, or a later release wrote it: "
+                    "restore it from a backup, or upgrade bearingwatch"
+                ) from None
+
+    def private_folder(self, name: str) -> Path:
+        """Return a folder within, made so that only its owner can enter."""
+        (self.path / name).mkdir(mode=0o700, exist_ok=True)
+        return self.path / name
+
+    def log(self, name: str) -> Path:
+        """Return the path of a child's log."""
+        return self.private_folder("logs") / f"{name}.log"
+
+    def password(self, account: str) -> str:
+        """Return an account's password, made and saved at first use."""
+        if account not in self.state.passwords:
+            self.state.passwords[account] = secrets.token_hex(24)
+            self.save()
+        return self.state.passwords[account]
+
+    def save(self) -> None:
+        """Write `state` to disk."""
+        write_private(self._state_file, self.state.model_dump_json(indent=2))
+
+
+@contextmanager
+def lock_folder(path: Path) -> Iterator[DataFolder]:
+    """Make the folder if need be, and keep any other stack out of it."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (path / "lock").touch(mode=0o600)
+    with (path / "lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BearingwatchError(
+                f"a stack is already running in {path}: stop it, or name another folder with --dir"
+            ) from None
+        yield DataFolder(path, lock.fileno())
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace a file in one step by one that only its owner can read."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)
+
+
+def write_toml(path: Path, settings: Mapping[str, object]) -> None:
+    """Write a private TOML file. A dict is a section; sections come last; None is left out."""
+    lines = ["# Written anew each time that the stack starts.", *_toml_lines(settings), ""]
+    write_private(path, "\n".join(lines))
+
+
+def _toml_lines(settings: Mapping[str, object]) -> Iterator[str]:
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield f"\n[{key}]"
+            yield from _toml_lines(value)
+        elif value is not None:
+            # JSON's strings, numbers and booleans are TOML's too.
+            yield f"{key} = {json.dumps(value, ensure_ascii=False, default=str)}"

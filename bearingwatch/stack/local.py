@@ -1,0 +1,146 @@
+"""The local stack as one object: start it, find its settings, stop it."""
+
+import logging
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from bearingwatch.errors import BearingwatchError
+from bearingwatch.settings import Settings, load_settings, local_config
+from bearingwatch.stack.broker import prepare_broker
+from bearingwatch.stack.child import Child, bearingwatch_command
+from bearingwatch.stack.database import prepare_database, set_up_database
+from bearingwatch.stack.folder import lock_folder, write_toml
+from bearingwatch.stack.ports import LOOPBACK, start_on_free_ports
+from bearingwatch.stack.programs import find_programs
+
+LOCAL_AGENT = "local"
+SCORER_USER = "scorer"
+SCORER_READY = "Scoring frames"
+"""What a scorer logs once it has subscribed."""
+
+logger = logging.getLogger(__name__)
+
+
+class LocalStack:
+    """A context manager that runs Mosquitto and InfluxDB, and scorers on request.
+
+    Args:
+        path: The data folder. It is made if need be, and reused if it is there.
+        settings: The register, model, limits and retention to use. Addresses and logins in it
+            are ignored.
+        broker_port: The port to try first. By default the last run's, or else any.
+        influx_port: The same for InfluxDB.
+    """
+
+    broker: Child
+    database: Child
+
+    def __init__(
+        self,
+        path: Path,
+        settings: Settings | None = None,
+        *,
+        broker_port: int | None = None,
+        influx_port: int | None = None,
+    ) -> None:
+        self.path = path.absolute()
+        self._settings = settings or Settings()
+        self._wanted_ports = {"broker": broker_port, "influx": influx_port}
+        self.agent_config = local_config(self.path, "agent")
+        self.scorer_config = local_config(self.path, "scorer")
+        self.register_path = (self._settings.register_path or self.path / "plant.csv").absolute()
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        self._programs = find_programs()
+        with ExitStack() as self._cleanup:
+            try:
+                self._folder = self._cleanup.enter_context(lock_folder(self.path))
+                self._start_services()
+            except OSError as error:
+                raise BearingwatchError(f"cannot run the stack in {self.path}: {error}") from None
+            self._cleanup = self._cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    @property
+    def agent_settings(self) -> Settings:
+        """What an agent needs to reach this stack."""
+        return load_settings(self.agent_config)
+
+    @property
+    def scorer_settings(self) -> Settings:
+        """What a scorer, or a reader of the database, needs to reach this stack."""
+        return load_settings(self.scorer_config)
+
+    def start_scorer(self) -> Child:
+        """Start one more scorer, and wait until it has subscribed."""
+        command = bearingwatch_command("scorer", "--config", self.scorer_config)
+        log = self._folder.log("scorer")
+        return self.adopt(Child("The scorer", command, log=log, ready_text=SCORER_READY))
+
+    def adopt(self, child: Child) -> Child:
+        """Start a child. It will be stopped before those that started earlier."""
+        self._cleanup.callback(child.stop)
+        child.start()
+        return child
+
+    def _start_services(self) -> None:
+        state = self._folder.state
+        wanted = {
+            name: port or state.ports.get(name, 0) for name, port in self._wanted_ports.items()
+        }
+        state.ports["broker"], *_ = start_on_free_ports(self._start_broker, [wanted["broker"]])
+        state.ports["influx"], *_ = start_on_free_ports(self._start_database, [wanted["influx"], 0])
+        self._folder.save()
+        for name, port in wanted.items():
+            if port not in (0, state.ports[name]):
+                logger.warning("Port %d is taken: using %d instead", port, state.ports[name])
+        self._write_settings()
+        set_up_database(self._folder, self.scorer_settings.influx)
+
+    def _start_broker(self, port: int) -> None:
+        passwords = {
+            user: self._folder.password(f"mosquitto/{user}") for user in (LOCAL_AGENT, SCORER_USER)
+        }
+        self.broker = self.adopt(
+            prepare_broker(self._folder, self._programs, port=port, passwords=passwords)
+        )
+
+    def _start_database(self, port: int, rpc_port: int) -> None:
+        self.database = self.adopt(
+            prepare_database(self._folder, self._programs, port=port, rpc_port=rpc_port)
+        )
+
+    def _broker_login(self, user: str) -> dict[str, object]:
+        return {
+            "host": LOOPBACK,
+            "port": self._folder.state.ports["broker"],
+            "username": user,
+            "password": self._folder.password(f"mosquitto/{user}"),
+        }
+
+    def _write_settings(self) -> None:
+        write_toml(
+            self.agent_config,
+            {"broker": self._broker_login(LOCAL_AGENT), "agent": {"spool_dir": "spool"}},
+        )
+        model = self._settings.scorer.model
+        write_toml(
+            self.scorer_config,
+            {
+                "register": self.register_path,
+                "broker": self._broker_login(SCORER_USER),
+                "influx": self._settings.influx.model_dump()
+                | {
+                    "url": f"http://{LOOPBACK}:{self._folder.state.ports['influx']}",
+                    "username": SCORER_USER,
+                    "password": self._folder.password(f"influxdb/{SCORER_USER}"),
+                },
+                "scorer": self._settings.scorer.model_dump()
+                | {"model": model and model.absolute()},
+            },
+        )
