@@ -1,0 +1,70 @@
+"""What a scored frame looks like in InfluxDB. `docs/database.md` is the reference."""
+
+from dataclasses import dataclass
+
+from bearingwatch.assessment import Assessment
+from bearingwatch.frame import Flags, Frame
+
+SCHEMA_VERSION = 1
+FRAME = "frame"
+
+RECENT = "recent"
+"""The default retention policy, whose rows expire."""
+HISTORY = "history"
+"""The retention policy whose rows stay."""
+
+LIVE = "live"
+REPLAY = "replay"
+
+FieldValue = float | int | str
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Row:
+    """One row. Another with the same measurement, tags and time overwrites it."""
+
+    measurement: str
+    tags: dict[str, str]
+    time_ns: int
+    fields: dict[str, FieldValue]
+
+
+def probability_field(class_name: str, member: str | None = None) -> str:
+    """Name the field of a class's probability: the ensemble's, or one member's."""
+    return f"{member}_p_{class_name}" if member else f"p_{class_name}"
+
+
+def frame_row(
+    frame: Frame, assessment: Assessment, *, agent: str, model_id: str, register_version: str
+) -> Row:
+    """Make a frame's row. Tags and time come from the frame alone, so a resend adds no row."""
+    numbers = {
+        **assessment.indicators,
+        "rate_hz": frame.rate_hz,
+        "seconds": frame.seconds,
+        "scoring_ms": assessment.scoring_ms,
+    }
+    if assessment.rpm is not None:
+        numbers["rpm"] = assessment.rpm
+    for member, probabilities in ((None, assessment.probabilities), *assessment.members.items()):
+        for class_name, probability in probabilities.items():
+            numbers[probability_field(class_name, member)] = probability
+    return Row(
+        measurement=FRAME,
+        tags={"sensor": frame.sensor, "source": REPLAY if frame.flags & Flags.REPLAY else LIVE},
+        time_ns=frame.start_ns,
+        fields={
+            # The first value fixes a field's type, so a stray int would block later floats.
+            **{name: float(value) for name, value in numbers.items()},
+            "verdict": assessment.verdict,
+            "reason": assessment.reason,
+            "unit": frame.unit.value,
+            "agent": agent,
+            "boot_id": f"{frame.boot_id:016x}",  # InfluxDB 1 has no unsigned integers
+            "sequence": int(frame.sequence),
+            "flags": int(frame.flags),
+            "model_id": model_id,
+            "register_version": register_version,
+            "schema_version": SCHEMA_VERSION,
+        },
+    )
