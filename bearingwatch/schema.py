@@ -60,7 +60,7 @@ def frame_row(
             "reason": assessment.reason,
             "unit": frame.unit.value,
             "agent": agent,
-            "boot_id": f"{frame.boot_id:016x}",  # InfluxDB 1 has no unsigned integers
+            "boot_id": str(frame.boot_id),  # as a number, JSON readers would round it
             "sequence": int(frame.sequence),
             "flags": int(frame.flags),
             "model_id": model_id,

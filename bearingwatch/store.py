@@ -151,11 +151,12 @@ class Store:
                 _return_http_data_only=True,
                 **content,
             )
-            return response.status, response.data
+            answer = response.status, response.data
         except ApiException as error:
             raise self._refusal(error.status, error.body or error.reason) from None
         except HTTPError as error:
             raise StoreError(f"cannot reach InfluxDB at {self._settings.url}: {error}") from None
+        return answer
 
     def _refusal(self, status: int, body: bytes | str) -> StoreError:
         try:

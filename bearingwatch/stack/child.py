@@ -1,6 +1,7 @@
 """A child process that logs to a file and does not outlive its parent."""
 
 import ctypes
+import logging
 import os
 import signal
 import subprocess
@@ -12,12 +13,16 @@ from typing import Any
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.settings import ENV_PREFIX
+from bearingwatch.stack.stopping import StopRequest
 
 _PR_SET_PDEATHSIG = 1
 _START_TIMEOUT_S = 120.0
+_WATCH_INTERVAL_S = 1.0
 _MAX_LOG_BYTES = 10 * 2**20
 # These would override the settings files that the children are given.
 _HIDDEN_VARIABLES = (ENV_PREFIX, "INFLUXDB_")
+
+logger = logging.getLogger(__name__)
 
 
 class PortTakenError(BearingwatchError):
@@ -110,6 +115,15 @@ class Child:
         taken = "address already in use" in last_words.lower()
         kind = PortTakenError if taken else BearingwatchError
         return kind(f"{self.name} {what}. The end of {self.log}:{last_words}")
+
+
+def keep_running(children: Sequence[Child], *, until: StopRequest) -> None:
+    """Start again any child that ends. One that then fails to start raises."""
+    while not until.wait(_WATCH_INTERVAL_S):
+        for child in children:
+            if child.pid is None:
+                logger.warning("%s ended: starting it again. See %s", child.name, child.log)
+                child.start()
 
 
 def bearingwatch_command(*arguments: str | Path) -> list[str | Path]:
