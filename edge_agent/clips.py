@@ -1,0 +1,98 @@
+"""What a replay plays: the recordings behind files, folders and manifests."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from bearingwatch.manifest import is_manifest, read_manifest
+from bearingwatch.recordings import Recording, find_recordings, open_recording
+
+from bearingwatch.errors import BearingwatchError
+from bearingwatch.kinematics import FaultOrders, Kinematics
+from bearingwatch.units import Unit
+
+_FOLDER_MANIFEST = "manifest.csv"
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Overrides:
+    """What the user says about the recordings. None leaves it to the file or manifest."""
+
+    rate_hz: float | None = None
+    channel: str | None = None
+    unit: Unit | None = None
+    rpm: float | None = None
+    orders: FaultOrders | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Clip:
+    """One recording, or one row of a manifest. It holds no samples and no open file."""
+
+    path: Path
+    open: Callable[[], Recording]
+    seconds: float
+    unit: Unit
+    kinematics: Kinematics
+    channel: str = ""
+    bearing_id: str = ""
+    recorded_ns: int | None = None
+
+
+def find_clips(paths: Sequence[Path], overrides: Overrides) -> list[Clip]:
+    """Open everything once, so that a bad file is refused before anything is sent."""
+    return [clip for path in paths for clip in _clips_of(path, overrides)]
+
+
+def _clips_of(path: Path, overrides: Overrides) -> Iterator[Clip]:
+    if not path.is_dir():
+        if is_manifest(path):
+            yield from _manifest_clips(path, overrides)
+        else:
+            yield _file_clip(path, overrides)
+    elif (path / _FOLDER_MANIFEST).is_file():
+        yield from _manifest_clips(path / _FOLDER_MANIFEST, overrides)
+    elif files := list(find_recordings(path)):
+        yield from (_file_clip(file, overrides) for file in files)
+    else:
+        raise BearingwatchError(f"there are no recordings in {path}")
+
+
+def _file_clip(path: Path, overrides: Overrides) -> Clip:
+    opener = partial(
+        open_recording,
+        path,
+        rate_hz=overrides.rate_hz,
+        channel=overrides.channel,
+        unit=overrides.unit,
+    )
+    return _clip(path, opener, Kinematics(), overrides)
+
+
+def _manifest_clips(path: Path, overrides: Overrides) -> Iterator[Clip]:
+    if overrides.rate_hz is not None or overrides.channel is not None:
+        raise BearingwatchError(f"{path} states each rate and channel: drop --rate and --channel")
+    for entry in read_manifest(path):
+        when = entry.recorded_at
+        yield replace(
+            _clip(entry.path, entry.open, entry.kinematics, overrides),
+            channel="" if entry.channel is None else str(entry.channel),
+            bearing_id=entry.bearing_id or "",
+            recorded_ns=None if when is None else round(when.timestamp() * 1e6) * 1000,
+        )
+
+
+def _clip(
+    path: Path, opener: Callable[[], Recording], stated: Kinematics, overrides: Overrides
+) -> Clip:
+    recording = opener()
+    speeds = (overrides.rpm, stated.rpm, recording.rpm)
+    rpm = next((each for each in speeds if each is not None), None)
+    return Clip(
+        path=path,
+        open=opener,
+        seconds=recording.sample_count / recording.rate_hz,
+        unit=overrides.unit or recording.unit,
+        kinematics=replace(stated, rpm=rpm, orders=overrides.orders or stated.orders),
+    )

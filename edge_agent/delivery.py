@@ -1,0 +1,153 @@
+"""A run from start to finish: pace a source, wait for the acks, and stop cleanly on a signal."""
+
+import logging
+import math
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bearingwatch.settings import Settings
+from bearingwatch.topics import check_name
+from edge_agent.clock import now_s
+from edge_agent.courier import Courier, open_courier
+from edge_agent.outbox import Outbox
+from edge_agent.schedule import Due
+from edge_agent.spool import open_spool
+from edge_agent.tally import Tally
+
+DRAIN_AFTER_SIGNAL_S = 5.0
+_REPLAY_AHEAD_BYTES = 32 * 2**20
+_REPLAY_AHEAD_FRAMES = 512
+_UNPACED_AHEAD_FRAMES = 64
+_REPLAY_SPOOL_BYTES = 256 * 2**20  # never reached, because a replay waits for its acks
+
+Source = Callable[[float], Iterable[Due]]
+"""Makes the frames of a run that starts at the given time."""
+
+log = logging.getLogger(__name__)
+
+
+class Outcome(NamedTuple):
+    """How a run ended. `failure` says what is missing from the database; blank if nothing."""
+
+    tally: Tally
+    failure: str
+
+
+@dataclass(slots=True)
+class _Stop:
+    """When SIGINT or SIGTERM asked us to be gone."""
+
+    deadline_s: float = math.inf
+
+    @property
+    def requested(self) -> bool:
+        return self.deadline_s < math.inf
+
+    def request(self, *_: object) -> None:
+        self.deadline_s = now_s() + (0.0 if self.requested else DRAIN_AFTER_SIGNAL_S)
+
+
+def run_agent(settings: Settings, source: Source, *, timeout_s: float) -> Outcome:
+    """Publish a live source. It never waits for the link; what is not stored stays on disk."""
+    path = settings.agent.spool_dir / f"{check_name(settings.agent.id, 'agent')}.sqlite"
+    with _signals() as stop, open_spool(path, settings.agent.spool_max_bytes) as spool:
+        outbox = Outbox(spool)
+        if len(outbox):
+            log.info("%d frames from an earlier run are waiting in %s", len(outbox), path)
+        with open_courier(settings, outbox, with_status=True) as courier:
+            try:
+                for due in source(now_s()):
+                    if not _wait_until(due.at_s, courier, stop):
+                        break
+                    courier.submit(due.frame, due.at_s)
+                _drain(courier, stop, timeout_s)
+            finally:
+                outbox.spill_all()
+            failures = _losses(outbox.tally)
+            if len(outbox):
+                kept = f"{len(outbox)} frames are not stored yet and wait in {path}"
+                if stop.requested:
+                    log.warning("%s", kept)
+                else:
+                    failures.append(f"{kept}: {courier.problem}")
+    return Outcome(outbox.tally, "; ".join(failures))
+
+
+def run_replay(settings: Settings, source: Source, *, timeout_s: float, endless: bool) -> Outcome:
+    """Publish recordings. They are on disk already, so a replay waits in place of spooling."""
+    with _signals() as stop, open_spool(None, _REPLAY_SPOOL_BYTES) as spool:
+        outbox = Outbox(spool)
+        with open_courier(settings, outbox, with_status=False) as courier:
+            give_up_s = now_s() + timeout_s
+            while not (courier.link.connected or stop.requested or now_s() > give_up_s):
+                courier.work()
+            failures = []
+            if not courier.link.connected:
+                failures.append(courier.problem)
+            elif not _feed(source(now_s()), courier, stop, timeout_s) and not endless:
+                failures.append("stopped before the end")
+            _drain(courier, stop, timeout_s)
+            if len(outbox):
+                failures.append(f"{len(outbox)} frames were not stored: {courier.problem}")
+    return Outcome(outbox.tally, "; ".join(failures + _losses(outbox.tally)))
+
+
+def _feed(frames: Iterable[Due], courier: Courier, stop: _Stop, timeout_s: float) -> bool:
+    """Return whether the source ran to its end."""
+    largest_bytes = 1
+    for at_s, frame in frames:
+        paced = math.isfinite(at_s)
+        largest_bytes = max(largest_bytes, frame.samples.nbytes)
+        ahead = min(
+            _REPLAY_AHEAD_FRAMES if paced else _UNPACED_AHEAD_FRAMES,
+            max(_REPLAY_AHEAD_BYTES // largest_bytes, 1),
+        )
+        while not stop.requested and courier.stalled_s < timeout_s:
+            if len(courier.outbox) >= ahead:
+                courier.work()
+            elif now_s() < at_s:
+                courier.work(at_s - now_s())
+            else:
+                courier.submit(frame, at_s if paced else now_s())
+                break
+        else:
+            return False
+    return True
+
+
+def _wait_until(at_s: float, courier: Courier, stop: _Stop) -> bool:
+    while not stop.requested and now_s() < at_s:
+        courier.work(at_s - now_s())
+    return not stop.requested
+
+
+def _drain(courier: Courier, stop: _Stop, timeout_s: float) -> None:
+    while len(courier.outbox) and courier.stalled_s < timeout_s and now_s() < stop.deadline_s:
+        courier.work()
+
+
+def _losses(tally: Tally) -> list[str]:
+    losses = []
+    if tally.rejected:
+        losses.append(f"{tally.rejected} frames were rejected; the last was {tally.last_rejection}")
+    if tally.dropped:
+        losses.append(f"{tally.dropped} frames were dropped from a full spool")
+    return losses
+
+
+@contextmanager
+def _signals() -> Iterator[_Stop]:
+    stop = _Stop()
+    if threading.current_thread() is not threading.main_thread():
+        yield stop
+        return
+    before = {each: signal.signal(each, stop.request) for each in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)

@@ -1,0 +1,212 @@
+"""Where unacknowledged and rejected frames wait: one SQLite file with a size limit."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bearingwatch.errors import BearingwatchError
+from edge_agent.parcel import FrameId, Parcel
+
+VERSION = 1
+_QUARANTINE_SHARE = 0.1
+_UNTHINNED_SHARE = 0.25
+_BY_ID = "sensor = ? AND boot_id = ? AND sequence = ?"
+_SCHEMA = f"""
+    PRAGMA auto_vacuum = FULL;
+    BEGIN;
+    CREATE TABLE frames (
+        position INTEGER PRIMARY KEY, sensor TEXT NOT NULL, boot_id INTEGER NOT NULL,
+        sequence INTEGER NOT NULL, rank INTEGER NOT NULL, captured_s REAL NOT NULL,
+        payload BLOB NOT NULL, UNIQUE (sensor, boot_id, sequence)
+    );
+    CREATE INDEX thinning ON frames (rank);
+    CREATE TABLE quarantine (
+        position INTEGER PRIMARY KEY, sensor TEXT NOT NULL, boot_id INTEGER NOT NULL,
+        sequence INTEGER NOT NULL, reason TEXT NOT NULL, payload BLOB NOT NULL
+    );
+    CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+    INSERT INTO counters VALUES ('thinned', 0), ('quarantine_dropped', 0), ('quarantine_bytes', 0);
+    PRAGMA user_version = {VERSION};
+    COMMIT;
+"""  # noqa: S608
+
+
+class SpoolError(BearingwatchError):
+    """The spool cannot be read or written."""
+
+
+class Spool:
+    """Frames on disk. Each change is one transaction, so a power cut leaves a whole spool."""
+
+    def __init__(self, database: sqlite3.Connection, name: str, max_bytes: int) -> None:
+        self.name = name
+        self._database = database
+        self._max_bytes = max_bytes
+        self._cursor = 0
+        self._count: int = self._value("SELECT count(*) FROM frames")
+
+    def __len__(self) -> int:
+        return self._count
+
+    def counter(self, name: str) -> int:
+        """Return `thinned` or `quarantine_dropped`, counted over the spool's whole life."""
+        with self._transaction():
+            return self._value("SELECT value FROM counters WHERE name = ?", name)
+
+    def add(self, parcels: Iterable[Parcel]) -> int:
+        """Keep the parcels. Return how many frames were thinned out to make room."""
+        thinned = 0
+        with self._transaction():
+            for (sensor, boot_id, sequence), payload, captured_s in parcels:
+                thinned += self._make_room(len(payload))
+                self._count += self._database.execute(
+                    "INSERT OR IGNORE INTO frames VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                    (sensor, boot_id, sequence, _rank(sequence), captured_s, payload),
+                ).rowcount
+            self._bump("thinned", thinned)
+        return thinned
+
+    def get(self, frame_id: FrameId) -> Parcel | None:
+        """Return a waiting frame; None if it is not here."""
+        query = f"SELECT payload, captured_s FROM frames WHERE {_BY_ID}"  # noqa: S608
+        with self._transaction():
+            row = self._database.execute(query, frame_id).fetchone()
+        return row and Parcel(frame_id, *row)
+
+    def next_except(self, busy: Collection[FrameId]) -> Parcel | None:
+        """Return the next frame in a round from old to new, so that a stuck one blocks no other."""
+        query = "SELECT position, sensor, boot_id, sequence FROM frames WHERE position > ?"
+        with self._transaction():
+            for after in (self._cursor, 0):
+                rows = self._database.execute(
+                    f"{query} ORDER BY position LIMIT ?", (after, len(busy) + 1)
+                )
+                for position, *fields in rows:
+                    if FrameId(*fields) not in busy:
+                        rows.close()
+                        self._cursor = position
+                        return self.get(FrameId(*fields))
+        return None
+
+    def remove(self, frame_ids: Iterable[FrameId]) -> list[float]:
+        """Forget frames. Return `captured_s` of each that was here."""
+        captured_s = []
+        with self._transaction():
+            for frame_id in frame_ids:
+                query = f"SELECT position, captured_s FROM frames WHERE {_BY_ID}"  # noqa: S608
+                for position, time_s in self._database.execute(query, frame_id).fetchall():
+                    self._delete(position)
+                    captured_s.append(time_s)
+        return captured_s
+
+    def quarantine(self, parcel: Parcel, reason: str) -> None:
+        """Set a rejected frame aside. The oldest give way beyond a tenth of the size limit."""
+        with self._transaction():
+            self._database.execute(f"DELETE FROM frames WHERE {_BY_ID}", parcel.id)  # noqa: S608
+            self._count -= self._value("SELECT changes()")
+            held = self._value("SELECT value FROM counters WHERE name = 'quarantine_bytes'")
+            while held > 0 and held + len(parcel.payload) > _QUARANTINE_SHARE * self._max_bytes:
+                held -= self._drop_oldest_rejected() or held
+            self._database.execute(
+                "INSERT INTO quarantine VALUES (NULL, ?, ?, ?, ?, ?)",
+                (*parcel.id, reason.encode(errors="replace").decode(), parcel.payload),
+            )
+            self._database.execute(
+                "UPDATE counters SET value = ? WHERE name = 'quarantine_bytes'",
+                (held + len(parcel.payload),),
+            )
+
+    def _drop_oldest_rejected(self) -> int:
+        oldest = "FROM quarantine WHERE position = (SELECT min(position) FROM quarantine)"
+        size = self._value(f"SELECT coalesce(sum(length(payload)), 0) {oldest}")
+        self._bump("quarantine_dropped", self._database.execute(f"DELETE {oldest}").rowcount)
+        return size
+
+    def _make_room(self, size: int) -> int:
+        thinned = 0
+        while self._count and self._used_bytes() + size > self._max_bytes:
+            spared = int(_UNTHINNED_SHARE * self._count)
+            victim = self._value(
+                "SELECT position FROM frames INDEXED BY thinning "
+                "WHERE position <= (SELECT max(position) FROM frames) - ? "
+                "ORDER BY rank, position LIMIT 1",
+                spared,
+            )
+            self._delete(victim)
+            thinned += 1
+        return thinned
+
+    def _delete(self, position: int) -> None:
+        self._database.execute("DELETE FROM frames WHERE position = ?", (position,))
+        self._count -= 1
+
+    def _used_bytes(self) -> int:
+        pages = self._value("PRAGMA page_count") - self._value("PRAGMA freelist_count")
+        return pages * self._value("PRAGMA page_size")
+
+    def _bump(self, name: str, by: int) -> None:
+        if by:
+            query = "UPDATE counters SET value = value + ? WHERE name = ?"
+            self._database.execute(query, (by, name))
+
+    def _value(self, query: str, *parameters: object) -> int:
+        return int(self._database.execute(query, parameters).fetchone()[0])
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        count = self._count
+        try:
+            with self._database:
+                yield
+        except sqlite3.Error as error:
+            self._count = count
+            raise SpoolError(f"cannot use the spool {self.name}: {error}") from error
+
+
+def _rank(sequence: int) -> int:
+    # How often the number divides by two. Dropping low ranks first leaves every second
+    # frame of each sensor, then every fourth, and so on.
+    return (sequence & -sequence).bit_length() - 1 if sequence else 64
+
+
+@contextmanager
+def open_spool(path: Path | None, max_bytes: int) -> Iterator[Spool]:
+    """Open or create a spool, and keep other processes out of it. None keeps it in memory."""
+    database = None
+    try:
+        try:
+            if path:
+                path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            database = sqlite3.connect(path or ":memory:", timeout=0.5)
+            _prepare(database, path)
+            spool = Spool(database, str(path or "in memory"), max_bytes)
+        except (OSError, sqlite3.Error) as error:
+            raise SpoolError(f"cannot open the spool {path}: {_explain(error)}") from error
+        yield spool
+    finally:
+        if database:
+            database.close()
+
+
+def _prepare(database: sqlite3.Connection, path: Path | None) -> None:
+    # Overwriting deleted frames with zeros, as some builds do, would only wear the card.
+    database.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;")
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version == 0:
+        database.executescript(_SCHEMA)
+    elif version > VERSION:
+        raise SpoolError(
+            f"the spool {path} has format version {version}, but this release reads up to "
+            f"{VERSION}: upgrade bearingwatch"
+        )
+    database.executescript("BEGIN EXCLUSIVE; COMMIT;")
+
+
+def _explain(error: Exception) -> str:
+    match getattr(error, "sqlite_errorname", None):
+        case "SQLITE_BUSY":
+            return "another agent with this id is running. One agent can serve several sensors"
+        case "SQLITE_NOTADB" | "SQLITE_CORRUPT":
+            return f"{error}. Move it away to start with an empty one"
+    return f"{error}. Check agent.spool_dir"
