@@ -1,0 +1,53 @@
+"""What a format's reader finds in a file, before any channel is chosen."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bearingwatch.units import Unit
+
+Samples = NDArray[np.float32]
+BlockReader = Callable[[Sequence[int], int], Iterator[Samples]]
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Channel:
+    """One signal, and what the file says of it. None means that the file does not say.
+
+    Attributes:
+        flaw: Why it cannot be scored, such as a missing value; empty where it can.
+    """
+
+    name: str
+    sample_count: int
+    rate_hz: float | None = None
+    unit: Unit = Unit.UNKNOWN
+    rpm: float | None = None
+    flaw: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Contents:
+    """A file's signals. Time and speed columns are not among them.
+
+    Attributes:
+        read_blocks: Given channel indices and a length, yields arrays (channels, length) from
+            the file's start. The last may be shorter.
+        warnings: What is wrong with the file although it can be scored.
+    """
+
+    channels: Sequence[Channel]
+    read_blocks: BlockReader
+    warnings: tuple[str, ...] = ()
+
+
+def blocks_from_memory(signals: Sequence[Samples]) -> BlockReader:
+    """Return the block reader of a format that is read whole."""
+
+    def read_blocks(indices: Sequence[int], length: int) -> Iterator[Samples]:
+        for start in range(0, len(signals[indices[0]]), length):
+            yield np.stack([signals[index][start : start + length] for index in indices])
+
+    return read_blocks
