@@ -55,7 +55,8 @@ class Ack:
 
     def encode(self) -> bytes:
         """Return the ack's payload, a JSON object."""
-        fields = {"boot_id": self.boot_id, "sequence": self.sequence, "status": self.status}
+        fields: dict[str, object] = {"boot_id": self.boot_id, "sequence": self.sequence}
+        fields["status"] = self.status
         if self.reason:
             fields["reason"] = self.reason[:MAX_REASON_CHARACTERS]
         if self.digest:
@@ -63,7 +64,7 @@ class Ack:
         return json.dumps(fields).encode()
 
     @classmethod
-    def decode(cls, payload: bytes) -> "Ack":
+    def decode(cls, payload: bytes | bytearray) -> "Ack":
         """Read a payload. Unknown keys are ignored, so that later releases can add some."""
         try:
             fields = json.loads(payload[:MAX_ACK_BYTES])

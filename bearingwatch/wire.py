@@ -82,7 +82,7 @@ def decode(payload: bytes) -> Frame:
         sequence=sequence,
         start_ns=start_ns,
         rate_hz=rate_hz,
-        samples=np.require(samples.reshape(count, channels).T, requirements="CA"),
+        samples=np.require(samples.reshape(count, channels).T, requirements=["C", "A"]),
         sample_format=sample_format,
         scale=scale,
         unit=_UNITS[unit_code],
@@ -175,6 +175,6 @@ def _unpack_samples(
     if sample_format is SampleFormat.INT24:
         # Read each sample with the byte before it; the shift drops that byte and keeps the sign.
         words = np.ndarray((total,), "<i4", payload, offset - 1, (3,))
-        return np.right_shift(words, 8)
+        return np.asarray(words >> 8)
     dtype = "<i2" if sample_format is SampleFormat.INT16 else "<f4"
     return np.frombuffer(payload, dtype, total, offset)

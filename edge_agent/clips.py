@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from bearingwatch.manifest import is_manifest, read_manifest
-from bearingwatch.recordings import Recording, find_recordings, open_recording
-
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import FaultOrders, Kinematics
+from bearingwatch.manifest import is_manifest, read_manifest
+from bearingwatch.recordings import Recording, find_recordings, open_recording
 from bearingwatch.units import Unit
 
 _FOLDER_MANIFEST = "manifest.csv"
@@ -32,12 +31,17 @@ class Clip:
 
     path: Path
     open: Callable[[], Recording]
-    seconds: float
-    unit: Unit
+    frame_count: int
+    frame_s: float
     kinematics: Kinematics
     channel: str = ""
     bearing_id: str = ""
     recorded_ns: int | None = None
+
+    @property
+    def seconds(self) -> float:
+        """How long its whole frames last."""
+        return self.frame_count * self.frame_s
 
 
 def find_clips(paths: Sequence[Path], overrides: Overrides) -> list[Clip]:
@@ -74,11 +78,16 @@ def _manifest_clips(path: Path, overrides: Overrides) -> Iterator[Clip]:
     if overrides.rate_hz is not None or overrides.channel is not None:
         raise BearingwatchError(f"{path} states each rate and channel: drop --rate and --channel")
     for entry in read_manifest(path):
+        if overrides.unit and entry.unit not in (None, Unit.UNKNOWN, overrides.unit):
+            raise BearingwatchError(
+                f"{path} says that {entry.path} is in {entry.unit}: drop --unit"
+            )
+        opener = replace(entry, unit=overrides.unit or entry.unit).open
         when = entry.recorded_at
         yield replace(
-            _clip(entry.path, entry.open, entry.kinematics, overrides),
+            _clip(entry.path, opener, entry.kinematics, overrides),
             channel="" if entry.channel is None else str(entry.channel),
-            bearing_id=entry.bearing_id or "",
+            bearing_id=entry.bearing_id,
             recorded_ns=None if when is None else round(when.timestamp() * 1e6) * 1000,
         )
 
@@ -89,10 +98,12 @@ def _clip(
     recording = opener()
     speeds = (overrides.rpm, stated.rpm, recording.rpm)
     rpm = next((each for each in speeds if each is not None), None)
+    kinematics = replace(stated, rpm=rpm, orders=overrides.orders or stated.orders)
+    length = recording.frame_length(kinematics.frame_seconds)
     return Clip(
         path=path,
         open=opener,
-        seconds=recording.sample_count / recording.rate_hz,
-        unit=overrides.unit or recording.unit,
-        kinematics=replace(stated, rpm=rpm, orders=overrides.orders or stated.orders),
+        frame_count=recording.sample_count // length,
+        frame_s=length / recording.rate_hz,
+        kinematics=kinematics,
     )

@@ -129,7 +129,6 @@ def replay(
       bearingwatch replay pump.wav --rpm 1480 --speed max
     """  # noqa: D301
     from bearingwatch.bearing_text import parse_bearing
-
     from bearingwatch.settings import load_settings
     from edge_agent.clips import Overrides, find_clips
     from edge_agent.clock import now_s

@@ -76,7 +76,11 @@ class Courier:
         if not len(self.outbox):
             self._answered_s = now_s()
         frame_id = FrameId(frame.sensor, frame.boot_id, frame.sequence)
-        self.outbox.add(Parcel(frame_id, wire.encode(frame), captured_s), now_s())
+        try:
+            payload = wire.encode(frame)
+        except wire.FrameError as error:
+            raise wire.FrameError(f"{frame.sensor}, frame {frame.sequence}: {error}") from error
+        self.outbox.add(Parcel(frame_id, payload, captured_s), now_s())
         self.work(0.0)
 
     def work(self, wait_s: float = _TICK_S) -> None:
@@ -100,7 +104,7 @@ class Courier:
         self._report()
 
     def _collect(self, wait_s: float) -> list[Answer]:
-        answers = []
+        answers: list[Answer] = []
         while True:
             try:
                 event = self._events.get(timeout=wait_s)

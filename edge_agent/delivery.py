@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bearingwatch.errors import BearingwatchError
 from bearingwatch.settings import Settings
 from bearingwatch.topics import check_name
 from edge_agent.clock import now_s
@@ -86,10 +87,13 @@ def run_replay(settings: Settings, source: Source, *, timeout_s: float, endless:
             while not (courier.link.connected or stop.requested or now_s() > give_up_s):
                 courier.work()
             failures = []
-            if not courier.link.connected:
-                failures.append(courier.problem)
-            elif not _feed(source(now_s()), courier, stop, timeout_s) and not endless:
-                failures.append("stopped before the end")
+            try:
+                if not courier.link.connected:
+                    failures.append(courier.problem)
+                elif not _feed(source(now_s()), courier, stop, timeout_s) and not endless:
+                    failures.append("stopped before the end")
+            except BearingwatchError as error:  # what was sent before it is still seen through
+                failures.append(str(error))
             _drain(courier, stop, timeout_s)
             if len(outbox):
                 failures.append(f"{len(outbox)} frames were not stored: {courier.problem}")

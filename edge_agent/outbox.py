@@ -159,6 +159,7 @@ class Outbox:
             self._backlog.max_frames = max(self._backlog.max_frames // 2, 1)
 
     def _land(self, frame_id: FrameId) -> None:
+        self._backlog_is_busy = False
         self._live.leave(frame_id)
         if self._backlog.leave(frame_id):
             self._backlog.max_frames = min(self._backlog.max_frames + 1, BACKLOG_WINDOW_FRAMES)

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.frame import Flags, Frame, SampleFormat
@@ -71,8 +72,9 @@ class Playback:
         origin_ns = to_ns(start_s - self._head_start_s(track))
         played_ns = 0
         sequences = itertools.count()
+        reopen = lru_cache(maxsize=1)(lambda clip: clip.open())  # one looped file is opened once
         for clip in itertools.cycle(track.clips) if self.loop else track.clips:
-            recording = clip.open()
+            recording = reopen(clip)
             clip_ns, count = played_ns, 0
             if self.recorded_times and clip.recorded_ns is not None:
                 origin_ns = clip.recorded_ns - clip_ns
@@ -82,7 +84,7 @@ class Playback:
                 played_ns = clip_ns + to_ns(count / recording.rate_hz)
                 # Whatever the speed, no frame leaves before the time that it ends at.
                 at_s = max(start_s + played_ns / 1e9 / self.speed, (origin_ns + played_ns) / 1e9)
-                spread_s = min(clip.seconds, 1.0) / max(self.speed, 1.0) / len(track.sensors)
+                spread_s = min(clip.frame_s, 1.0) / max(self.speed, 1.0) / len(track.sensors)
                 for copy, sensor in enumerate(track.sensors):
                     frame = Frame(
                         sensor=sensor,
@@ -92,7 +94,7 @@ class Playback:
                         rate_hz=recording.rate_hz,
                         samples=samples,
                         sample_format=SampleFormat.FLOAT32,
-                        unit=clip.unit,
+                        unit=recording.unit,
                         rpm=clip.kinematics.rpm,
                         flags=Flags.REPLAY,
                     )
@@ -100,7 +102,7 @@ class Playback:
                 if played_ns / 1e9 >= self.seconds - 1 / recording.rate_hz:
                     return
             if not count:
-                raise BearingwatchError(f"{clip.path} is too short for one frame")
+                raise BearingwatchError(f"{clip.path} holds no samples")
 
 
 def _check_recorded_times(track: Track, time_s: float) -> None:
@@ -116,8 +118,6 @@ def _check_recorded_times(track: Track, time_s: float) -> None:
                 f"{track.sensors[0]!r} ends, so their rows could overwrite each other"
             )
         # Stated times are often rounded, so the next clip may begin within the last frame.
-        frame_s = clip.kinematics.frame_seconds
-        last_frame_s = (math.ceil(clip.seconds / frame_s) - 1) * frame_s
-        free_from_ns = clip.recorded_ns + to_ns(last_frame_s + 0.01)
+        free_from_ns = clip.recorded_ns + to_ns(clip.seconds - clip.frame_s / 2)
         if clip.recorded_ns / 1e9 + clip.seconds > time_s:
             raise BearingwatchError(f"by its recorded_at, {clip.path} ends in the future")

@@ -17,7 +17,8 @@ class Due(NamedTuple):
 
 def interleave(streams: Iterable[Iterator[Due]]) -> Iterator[Due]:
     """Merge several sensors' frames in the order in which they are due."""
-    return heapq.merge(*streams, key=lambda due: due.at_s)
+    # Without the sequence, sensors that are all overdue would not take turns.
+    return heapq.merge(*streams, key=lambda due: (due.at_s, due.frame.sequence))
 
 
 def new_boot_id() -> int:

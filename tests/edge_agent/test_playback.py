@@ -70,6 +70,12 @@ def test_an_endless_fast_loop_slows_to_real_time_at_the_present(tmp_path, monkey
     assert due_s == pytest.approx([0.01, 0.02, 0.03, 0.04, 0.05, 1, 2], abs=1e-3)
 
 
+def test_sensors_take_turns_at_full_speed(tmp_path):
+    tracks = tracks_of(record(tmp_path / "a.wav"), record(tmp_path / "b.wav"))
+    played = Playback(speed=math.inf, loop=True).frames(tracks, now_s())
+    assert [frame.sensor for _, frame in itertools.islice(played, 4)] == ["a", "b", "a", "b"]
+
+
 def test_recorded_times_are_kept_in_order(tmp_path):
     rows = [f"rig.wav,0,normal,b1,1500,2004-02-12T10:{minute}:00Z" for minute in (42, 32)]
     played = Playback(recorded_times=True).frames(tracks_of(manifest(tmp_path, *rows)), now_s())
