@@ -134,7 +134,7 @@ def replay(
     from edge_agent.clock import now_s
     from edge_agent.delivery import run_replay
     from edge_agent.playback import Playback
-    from edge_agent.tracks import arrange, save_register
+    from edge_agent.tracks import arrange
 
     playback = Playback(
         speed=_parse_speed(speed),
@@ -160,6 +160,8 @@ def replay(
     )
     tracks = arrange(find_clips(paths, overrides), sensor=sensor, bearings=bearings)
     if write_register:
+        from edge_agent.register_rows import save_register
+
         count = save_register(write_register, tracks, settings.agent.id)
         typer.echo(json.dumps({"sensors": count}) if as_json else f"Wrote {count} sensors")
         return

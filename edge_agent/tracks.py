@@ -1,11 +1,9 @@
-"""Which sensor plays which recordings, and the register's rows for those sensors."""
+"""Which sensor plays which recordings."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from bearingwatch.register import RegisterEntry, write_register
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.topics import MAX_NAME_BYTES, check_name, fits_in_name
@@ -45,30 +43,6 @@ def arrange(
         names = tuple(check_name(f"{track.sensors[0]}-{copy}") for copy in copies)
         copied.append(replace(track, sensors=names))
     return copied
-
-
-def save_register(path: Path, tracks: Sequence[Track], agent: str) -> int:
-    """Write a register of the tracks' sensors, and return how many there are."""
-    if path.is_file() and len(path.read_bytes().strip().splitlines()) > 1:
-        raise BearingwatchError(
-            f"{path} already has rows, and they would be lost: write to a new file, "
-            "and copy its rows over"
-        )
-    entries = []
-    for track in tracks:
-        if len({clip.kinematics.orders for clip in track.clips}) > 1:
-            raise BearingwatchError(
-                f"the recordings of {track.sensors[0]!r} are of different bearings, "
-                "but a sensor has one: leave out --sensor"
-            )
-        kinematics = track.clips[0].kinematics
-        if len({clip.kinematics.rpm for clip in track.clips}) > 1:
-            kinematics = replace(kinematics, rpm=None)  # each frame carries its own
-        entries += [
-            RegisterEntry(sensor=name, agent=agent, kinematics=kinematics) for name in track.sensors
-        ]
-    write_register(path, entries)
-    return len(entries)
 
 
 def _own_tracks(clips: Sequence[Clip]) -> list[Track]:
