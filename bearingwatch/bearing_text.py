@@ -53,6 +53,14 @@ def format_orders(orders: FaultOrders) -> str:
     return ",".join(f"{key}={format_number(getattr(orders, key))}" for key in ORDER_KEYS)
 
 
+def describes(text: str, orders: FaultOrders) -> bool:
+    """Whether `text` reads as exactly these orders."""
+    try:
+        return parse_bearing(text) == orders
+    except BearingwatchError:
+        return False
+
+
 def _look_up(text: str) -> FaultOrders:
     gap = r"[\s./\u2013-]*"
     designation = re.sub(r"[.,]0+$", "", text.strip().upper())  # a spreadsheet's 6205.0

@@ -1,0 +1,180 @@
+"""The plant register, plant.csv: a row for each sensor."""
+
+import hashlib
+import logging
+import os
+import re
+import time
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from bearingwatch.bearing_text import describes, format_orders
+from bearingwatch.errors import BearingwatchError
+from bearingwatch.files import reading
+from bearingwatch.kinematics import Kinematics
+from bearingwatch.kinematics_columns import KINEMATICS_ALIASES, KINEMATICS_COLUMNS, kinematics_of
+from bearingwatch.number_text import format_number, format_speed
+from bearingwatch.tables import Columns, Row, format_table, read_table
+from bearingwatch.topics import check_name
+
+# ISO 10816-3: group 1 is above 300 kW ("large"), group 2 from 15 to 300 kW ("medium").
+ISO_CLASSES = ("medium_rigid", "medium_flexible", "large_rigid", "large_flexible")
+PLACE_COLUMNS = ("site", "machine", "position")
+HEADER = ("sensor", "agent", *PLACE_COLUMNS, "bearing", "rpm", "iso_class", "ignore_orders")
+COLUMNS = Columns(
+    key="sensor",
+    optional=("agent", *PLACE_COLUMNS, "iso_class", *KINEMATICS_COLUMNS),
+    aliases={"sensor_id": "sensor", "agent_id": "agent", "iso": "iso_class", **KINEMATICS_ALIASES},
+)
+SETTLE_SECONDS = 0.2
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RegisterEntry:
+    """One sensor. Blank text means unknown.
+
+    Attributes:
+        agent: The only agent that may send this sensor's frames; blank allows any.
+        bearing: As the user wrote it. Its orders are in `kinematics`.
+        iso_class: One of `ISO_CLASSES`, or blank.
+    """
+
+    sensor: str
+    agent: str = ""
+    site: str = ""
+    machine: str = ""
+    position: str = ""
+    bearing: str = ""
+    kinematics: Kinematics = field(default_factory=Kinematics)
+    iso_class: str = ""
+
+
+class Register:
+    """The plant's sensors. `version` changes with what the rows say, not with their layout."""
+
+    def __init__(self, entries: Iterable[RegisterEntry] = ()) -> None:
+        self._entries = {entry.sensor: entry for entry in entries}
+        content = format_table(HEADER, sorted(map(_cells, self)))
+        self.version = hashlib.sha256(content.encode()).hexdigest()[:12]
+
+    def __iter__(self) -> Iterator[RegisterEntry]:
+        return iter(self._entries.values())
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def get(self, sensor: str) -> RegisterEntry | None:
+        """Return a sensor's entry; None where it is not registered."""
+        return self._entries.get(sensor)
+
+
+def read_register(path: Path | str) -> Register:
+    """Read a register, or refuse it by row and column."""
+    entries, row_of = [], dict[str, int]()
+    for row in read_table(Path(path), COLUMNS):
+        entries.append(entry := _entry(row))
+        if (first := row_of.setdefault(entry.sensor, row.number)) != row.number:
+            raise row.refusal("sensor", f"{entry.sensor!r} is already in row {first}")
+    return Register(entries)
+
+
+def write_register(path: Path | str, entries: Iterable[RegisterEntry]) -> None:
+    """Replace a register in one step, and only with one that reads back."""
+    path = Path(path)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    with reading(path):
+        try:
+            # The byte-order mark is what makes Excel read accents right.
+            text = format_table(HEADER, map(_cells, entries))
+            draft.write_text(text, encoding="utf-8-sig", newline="")
+            read_register(draft)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+class RegisterWatcher:
+    """Follows a register as it is edited, and keeps the last good version."""
+
+    def __init__(self, path: Path | str, *, clock: Callable[[], float] = time.monotonic) -> None:
+        self._path = Path(path)
+        self._clock = clock
+        self._register = Register()
+        self._seen = self._tried = self._signature()
+        self._seen_at = clock()
+        if self._seen:
+            self._load()
+
+    def current(self) -> Register:
+        """Return the register. It costs one `stat`, unless the file has changed."""
+        signature = self._signature()
+        if signature != self._seen:
+            self._seen, self._seen_at = signature, self._clock()
+        # A file that is cut between two rows looks whole, so wait until the writer has finished.
+        settled = self._clock() - self._seen_at >= SETTLE_SECONDS or not self._register
+        if signature != self._tried and settled:
+            self._tried = signature
+            self._load()
+        return self._register
+
+    def _signature(self) -> tuple[int, ...] | None:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def _load(self) -> None:
+        try:
+            register = read_register(self._path)
+        except BearingwatchError as error:
+            kept = "The last good version stays" if self._register else "No sensor is registered"
+            logger.error("%s. %s", error, kept)  # noqa: TRY400
+        else:
+            self._register = register
+            logger.info("%s: %d sensors, version %s", self._path, len(register), register.version)
+
+
+def _entry(row: Row) -> RegisterEntry:
+    sensor = row.parse("sensor", check_name)
+    if sensor is None:
+        raise row.refusal("sensor", "it is blank")
+    return RegisterEntry(
+        sensor=sensor,
+        agent=row.parse("agent", partial(check_name, what="agent")) or "",
+        site=_one_line(row.text("site")),
+        machine=_one_line(row.text("machine")),
+        position=_one_line(row.text("position")),
+        bearing=row.text("bearing"),
+        kinematics=kinematics_of(row),
+        iso_class=row.parse("iso_class", _iso_class) or "",
+    )
+
+
+def _one_line(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def _iso_class(text: str) -> str:
+    name = "_".join(re.findall(r"[a-z]+|\d+", text.lower()))
+    name = re.sub(r"^(group_)?2_", "medium_", re.sub(r"^(group_)?1_", "large_", name))
+    if name not in ISO_CLASSES:
+        raise BearingwatchError(f"{text!r} is none of {', '.join(ISO_CLASSES)}")
+    return name
+
+
+def _cells(entry: RegisterEntry) -> tuple[str, ...]:
+    kinematics, bearing = entry.kinematics, entry.bearing
+    if kinematics.orders and not describes(bearing, kinematics.orders):
+        bearing = format_orders(kinematics.orders)
+    return (
+        *(entry.sensor, entry.agent, entry.site, entry.machine, entry.position, bearing),
+        format_speed(kinematics),
+        entry.iso_class,
+        " ".join(map(format_number, kinematics.ignore_orders)),
+    )

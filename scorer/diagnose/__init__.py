@@ -1,0 +1,5 @@
+"""Scoring recordings, with no server."""
+
+from scorer.diagnose.diagnosis import Diagnosis, diagnose, diagnose_recording
+
+__all__ = ["Diagnosis", "diagnose", "diagnose_recording"]

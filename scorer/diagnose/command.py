@@ -1,0 +1,70 @@
+"""`bearingwatch diagnose`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from bearingwatch.bearing_text import parse_bearing
+from bearingwatch.cli import print_refusal
+from bearingwatch.errors import BearingwatchError
+from bearingwatch.number_text import parse_order_list, parse_speed
+from scorer.diagnose.diagnosis import diagnose_recording
+from scorer.diagnose.wording import describe
+
+
+def diagnose(
+    files: Annotated[list[Path], Argument(help="WAV, FLAC, .mat or CSV files, or folders.")],
+    rpm: Annotated[str, Option(help="Shaft speed, or a range such as 700-1000.")] = "",
+    bearing: Annotated[
+        str, Option(help="A designation, or geometry: balls=9,ball=7.94,pitch=39.04,angle=0.")
+    ] = "",
+    orders: Annotated[
+        str, Option(help="Instead of --bearing: bpfo=3.585,bpfi=5.415,bsf=2.357,ftf=0.398.")
+    ] = "",
+    ignore_orders: Annotated[str, Option(help="Gear mesh or vane pass, such as 7,23.")] = "",
+    rate: Annotated[float | None, Option(help="Sample rate in Hz, if not in the file.")] = None,
+    channel: Annotated[str | None, Option(help="A name, or an index from 0.")] = None,
+    unit: Annotated[str | None, Option(help="g or m/s2, if not in the file.")] = None,
+    frame_seconds: Annotated[
+        float | None, Option(help="Frame length. Default: 1, or longer for a slow shaft.")
+    ] = None,
+    model: Annotated[Path | None, Option(help="A model bundle. Default: the one shipped.")] = None,
+    as_json: Annotated[bool, Option("--json", help="One line of JSON for each file.")] = False,
+) -> None:
+    """Name the bearing fault in recordings, with no server.
+
+    \b
+    Examples:
+      bearingwatch diagnose pump.wav --rpm 1480 --bearing 6205
+      bearingwatch diagnose 209.mat --rate 12000 --channel DE --bearing 6205 --json
+    """  # noqa: D301
+    from bearingwatch.recordings import find_recordings, open_recording
+    from scorer.assessor import Assessor
+
+    if bearing and orders:
+        raise BearingwatchError("give --bearing or --orders, not both")
+    kinematics = replace(
+        parse_speed(rpm),
+        orders=parse_bearing(bearing or orders) if bearing or orders else None,
+        ignore_orders=parse_order_list(ignore_orders),
+    )
+    paths = [
+        path for each in files for path in (find_recordings(each) if each.is_dir() else [each])
+    ]
+    assessor = Assessor(model)
+    refused = False
+    for path in paths:
+        try:
+            recording = open_recording(path, rate_hz=rate, channel=channel, unit=unit)
+            found = diagnose_recording(recording, kinematics, assessor, frame_seconds=frame_seconds)
+        except BearingwatchError as error:
+            print_refusal(str(error))
+            refused = True
+        else:
+            typer.echo(json.dumps(found.as_dict()) if as_json else describe(found))
+    if refused:
+        raise typer.Exit(1)
