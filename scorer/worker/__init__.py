@@ -1,0 +1,1 @@
+"""The scorer as a service: frames in from the broker, rows out to InfluxDB, then acks."""

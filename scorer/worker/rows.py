@@ -1,0 +1,49 @@
+"""From a message to its row."""
+
+from dataclasses import replace
+
+from bearingwatch.register import Register
+
+from bearingwatch.assessment import UNSUPPORTED, Assessment
+from bearingwatch.errors import BearingwatchError
+from bearingwatch.frame import Frame
+from bearingwatch.kinematics import Kinematics
+from bearingwatch.schema import Row, frame_row
+from bearingwatch.topics import parse_topic
+from bearingwatch.wire import FrameError, decode
+from scorer.assessor import Assessor
+from scorer.worker.inbox import Message
+
+_UNREGISTERED = Kinematics()
+
+
+def score_message(
+    message: Message, assessor: Assessor, register: Register | None
+) -> tuple[Frame, Row]:
+    """Decode, check and score a message. A `BearingwatchError` says why it is rejected."""
+    topic = parse_topic(message.topic)
+    frame = decode(message.payload)
+    if frame.sensor != topic.sensor:
+        raise FrameError(f"a frame of {frame.sensor!r} came on the topic of {topic.sensor!r}")
+    entry = register.get(frame.sensor) if register is not None else None
+    if entry and entry.agent and entry.agent != topic.agent:
+        raise FrameError(
+            f"the register binds {frame.sensor!r} to another agent than {topic.agent!r}"
+        )
+
+    kinematics = entry.kinematics if entry else _UNREGISTERED
+    if frame.rpm is not None:
+        kinematics = replace(kinematics, rpm=frame.rpm)
+    try:
+        assessment = assessor.assess(
+            frame.signal(), rate_hz=frame.rate_hz, unit=frame.unit, kinematics=kinematics
+        )
+    except BearingwatchError as misfit:  # the model does not fit, but the frame is sound
+        assessment = Assessment(verdict=UNSUPPORTED, reason=str(misfit), rpm=kinematics.rpm)
+    return frame, frame_row(
+        frame,
+        assessment,
+        agent=topic.agent,
+        model_id=assessor.model_id,
+        register_version=register.version if register is not None else "",
+    )
