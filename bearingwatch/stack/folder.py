@@ -16,11 +16,12 @@ from bearingwatch.errors import BearingwatchError
 
 
 class StackState(BaseModel):
-    """What a restart must find again, so that agents' settings stay good."""
+    """What a restart must find again, so that agents can log in and no row expires early."""
 
     format_version: Literal[1] = 1
     ports: dict[str, int] = {}
     passwords: dict[str, str] = {}
+    frame_retention_days: int | None = None
 
 
 class DataFolder:

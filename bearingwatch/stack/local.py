@@ -16,8 +16,7 @@ from bearingwatch.stack.programs import find_programs
 
 LOCAL_AGENT = "local"
 SCORER_USER = "scorer"
-SCORER_READY = "Scoring frames"
-"""What a scorer logs once it has subscribed."""
+_SCORER_READY = "scoring frames"  # what a scorer logs once it has subscribed
 
 logger = logging.getLogger(__name__)
 
@@ -54,13 +53,14 @@ class LocalStack:
 
     def __enter__(self) -> Self:
         self._programs = find_programs()
-        with ExitStack() as self._cleanup:
+        with self._cleanup:  # on failure, stops what has started
             try:
                 self._folder = self._cleanup.enter_context(lock_folder(self.path))
                 self._start_services()
             except OSError as error:
                 raise BearingwatchError(f"cannot run the stack in {self.path}: {error}") from None
-            self._cleanup = self._cleanup.pop_all()
+            started = self._cleanup.pop_all()
+        self._cleanup = started
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -78,9 +78,17 @@ class LocalStack:
 
     def start_scorer(self) -> Child:
         """Start one more scorer, and wait until it has subscribed."""
+        if not self._settings.register_path and not self.register_path.exists():
+            from bearingwatch.register import write_register
+
+            write_register(self.register_path, [])
         command = bearingwatch_command("scorer", "--config", self.scorer_config)
-        log = self._folder.log("scorer")
-        return self.adopt(Child("The scorer", command, log=log, ready_text=SCORER_READY))
+        log = self.log("scorer")
+        return self.adopt(Child("The scorer", command, log=log, ready_text=_SCORER_READY))
+
+    def log(self, name: str) -> Path:
+        """Return where a child of this name logs."""
+        return self._folder.log(name)
 
     def adopt(self, child: Child) -> Child:
         """Start a child. It will be stopped before those that started earlier."""
@@ -90,6 +98,16 @@ class LocalStack:
 
     def _start_services(self) -> None:
         state = self._folder.state
+        for path in (self.agent_config, self.scorer_config):
+            if path.exists() and not state.passwords:
+                raise BearingwatchError(
+                    f"{path} would be overwritten, and no stack.json says that a stack wrote it: "
+                    "name another folder with --dir"
+                )
+        # Falling back to the default, because a setting was left out once, would delete rows.
+        influx = self._settings.influx
+        if "frame_retention_days" in influx.model_fields_set or not state.frame_retention_days:
+            state.frame_retention_days = influx.frame_retention_days
         wanted = {
             name: port or state.ports.get(name, 0) for name, port in self._wanted_ports.items()
         }
@@ -98,7 +116,7 @@ class LocalStack:
         self._folder.save()
         for name, port in wanted.items():
             if port not in (0, state.ports[name]):
-                logger.warning("Port %d is taken: using %d instead", port, state.ports[name])
+                logger.warning("port %d is taken: using %d instead", port, state.ports[name])
         self._write_settings()
         set_up_database(self._folder, self.scorer_settings.influx)
 
@@ -138,6 +156,7 @@ class LocalStack:
                 | {
                     "url": f"http://{LOOPBACK}:{self._folder.state.ports['influx']}",
                     "username": SCORER_USER,
+                    "frame_retention_days": self._folder.state.frame_retention_days,
                     "password": self._folder.password(f"influxdb/{SCORER_USER}"),
                 },
                 "scorer": self._settings.scorer.model_dump()

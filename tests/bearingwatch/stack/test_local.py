@@ -32,6 +32,20 @@ def test_a_restart_keeps_rows_ports_and_logins_and_takes_a_new_retention(tmp_pat
         assert store.query("SHOW RETENTION POLICIES")[0]["duration"] == "720h0m0s"
 
 
+def test_a_retention_left_unsaid_is_not_shortened(tmp_path):
+    with LocalStack(tmp_path, Settings(influx={"frame_retention_days": 30})):
+        pass
+    with LocalStack(tmp_path) as stack, Store(stack.scorer_settings.influx) as store:
+        assert store.query("SHOW RETENTION POLICIES")[0]["duration"] == "720h0m0s"
+
+
+def test_a_users_own_settings_file_is_not_overwritten(tmp_path):
+    (tmp_path / "agent.toml").write_text("# mine")
+    with pytest.raises(BearingwatchError, match="overwritten"), LocalStack(tmp_path):
+        pass
+    assert (tmp_path / "agent.toml").read_text() == "# mine"
+
+
 def test_a_taken_port_is_left_alone(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as squatter:
         port = squatter.getsockname()[1]
