@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.register import write_register
 from bearingwatch.settings import Settings, load_settings, local_config
 from bearingwatch.stack.broker import prepare_broker
 from bearingwatch.stack.child import Child, bearingwatch_command
@@ -79,8 +80,6 @@ class LocalStack:
     def start_scorer(self) -> Child:
         """Start one more scorer, and wait until it has subscribed."""
         if not self._settings.register_path and not self.register_path.exists():
-            from bearingwatch.register import write_register
-
             write_register(self.register_path, [])
         command = bearingwatch_command("scorer", "--config", self.scorer_config)
         log = self.log("scorer")

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from bearingwatch.register import Register
-
 from bearingwatch.assessment import UNSUPPORTED, Assessment
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.frame import Frame
 from bearingwatch.kinematics import Kinematics
+from bearingwatch.register import Register
 from bearingwatch.schema import Row, frame_row
 from bearingwatch.topics import parse_topic
 from bearingwatch.wire import FrameError, decode

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bearingwatch.register import RegisterWatcher
 from paho.mqtt.client import Client, MQTTMessage
 
 from bearingwatch.ack import Ack, AckStatus
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.mqtt import connect
+from bearingwatch.register import RegisterWatcher, read_register
 from bearingwatch.schema import Row
 from bearingwatch.settings import Settings
 from bearingwatch.store import Fate, Store
@@ -47,7 +47,9 @@ class Worker:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._assessor = Assessor(settings.scorer.model)
-        path = settings.register_path
+        if path := settings.register_path:
+            # With no last good version to keep, frames would be scored blind and then deleted.
+            read_register(path)
         self._register = RegisterWatcher(path) if path else None
         self._inbox = Inbox(settings.scorer.queue_max_bytes)
         self._quiet_until: dict[AckStatus, float] = {}

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from bearingwatch.register import RegisterEntry, write_register
 from rich.console import Console
 
 from bearingwatch.assessment import FAULTS
+from bearingwatch.register import RegisterEntry, write_register
 from bearingwatch.stack.child import bearingwatch_command
 from bearingwatch.stack.demo_plant import demo_plant
 from bearingwatch.stack.demo_rows import alarms

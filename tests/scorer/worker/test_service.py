@@ -6,15 +6,15 @@ from queue import Queue
 
 import numpy as np
 import pytest
-from bearingwatch.bearing_text import parse_bearing
-from bearingwatch.register import RegisterEntry, write_register
 
 from bearingwatch.ack import Ack, AckStatus
 from bearingwatch.assessment import CLASSES, MEMBERS
+from bearingwatch.bearing_text import parse_bearing
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.frame import Frame, SampleFormat
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.mqtt import connect
+from bearingwatch.register import RegisterEntry, write_register
 from bearingwatch.settings import Settings
 from bearingwatch.simulator import Scenario
 from bearingwatch.stack.local import LocalStack
@@ -171,6 +171,14 @@ def test_a_scorer_subscribes_again_after_the_broker_restarts(services):
         time.sleep(0.05)
     with device_of(services) as device:
         assert device.send(payload()).status is AckStatus.STORED
+
+
+def test_a_register_that_is_missing_at_the_start_is_refused(tmp_path):
+    with (
+        LocalStack(tmp_path, Settings(register=tmp_path / "typo.csv")) as stack,
+        pytest.raises(BearingwatchError, match=r"typo\.csv"),
+    ):
+        stack.start_scorer()
 
 
 def test_a_model_that_does_not_fit_costs_no_frame():
