@@ -1,5 +1,6 @@
 """The `bearingwatch` command: finds a subcommand by its entry point and loads only that one."""
 
+import io
 import logging
 import os
 import sys
@@ -35,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Frames are small, so thread pools only fight over the cores. NumPy reads these on import.
         for variable in THREAD_VARIABLES:
             os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # names that the terminal cannot show
     logging.basicConfig(
         level=logging.INFO,
         format="%(asctime)s %(levelname)s %(message)s",

@@ -18,6 +18,7 @@ MAX_MEGABYTES = 20
 MAX_TITLE_ROWS = 50
 # A spreadsheet runs such a cell as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@]")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
 
 T = TypeVar("T")
 
@@ -67,7 +68,7 @@ class Row:
 
 
 def read_table(path: Path, columns: Columns) -> list[Row]:
-    """Read a table's rows, without titles and empty rows. Unknown columns are the user's own."""
+    """Read a table's rows, without titles, empty rows and a total. Other columns may be there."""
     check_file(path, max_megabytes=MAX_MEGABYTES)
     with reading(path):
         text = path.read_text(encoding="utf-8-sig")
@@ -90,7 +91,10 @@ def read_table(path: Path, columns: Columns) -> list[Row]:
                 f"around a cell that holds {separator!r}"
             )
         rows.append(Row(path=path, number=number, cells=dict(zip(names, cells, strict=False))))
-    return rows
+        if _CONTROL.search("".join(cells)):
+            column = next(name for name, cell in rows[-1].cells.items() if _CONTROL.search(cell))
+            raise rows[-1].refusal(column, "it holds an invisible control character: type it again")
+    return rows[:-1] if rows and rows[-1].text(columns.key) in ("Total", "TOTAL") else rows
 
 
 def find_header(text: str, columns: Columns) -> tuple[str, int] | None:

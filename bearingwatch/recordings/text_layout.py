@@ -65,7 +65,7 @@ def find_layout(head: Sequence[str]) -> Layout:
     rows = list(split_lines(head, separator))
     first = next(index for index, row in enumerate(rows) if _shape(row) == kinds)
     # Rows of samples with a hole in them are no preamble: they are read, and refused.
-    while first and _is_damaged_sample(_shape(rows[first - 1]), kinds):
+    while first and _is_damaged_sample(rows[:first], kinds):
         first -= 1
     return Layout(
         separator=separator, kinds=kinds, names=_names(rows[:first], kinds), preamble=head[:first]
@@ -79,8 +79,15 @@ def _shape(row: Sequence[str]) -> tuple[str, ...]:
     return tuple(kinds)
 
 
-def _is_damaged_sample(shape: tuple[str, ...], kinds: tuple[str, ...]) -> bool:
-    return shape[:1] == kinds[:1] and shape[0] != TEXT
+def _is_damaged_sample(rows: Sequence[Sequence[str]], kinds: tuple[str, ...]) -> bool:
+    """Whether the last of `rows` starts like a sample, or has numbers right below a header."""
+    shape = _shape(rows[-1])
+    if shape[:1] == kinds[:1] and shape[0] != TEXT:
+        return True
+    below_header = len(rows) > 1 and _shape(rows[-2]) == (TEXT,) * len(kinds)
+    if not below_header or NUMBER not in shape:
+        return False
+    return not (labels.names_rate(rows[-1][0]) or labels.names_speed(rows[-1][0]))
 
 
 def _separator(filled: Sequence[str], body: Sequence[str]) -> str:
