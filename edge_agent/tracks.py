@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.topics import MAX_NAME_BYTES, check_name, fits_in_name
 from edge_agent.clips import Clip
