@@ -22,7 +22,7 @@ REMEDY_FOR_MISSING_MODULE = {
         "Elsewhere, run: pip install onnxruntime"
     ),
     **dict.fromkeys(
-        ("torch", "onnx"),
+        ("torch", "onnx", "onnxscript"),
         'training needs PyTorch and ONNX. In the checkout, run: pip install ".[train]"',
     ),
 }

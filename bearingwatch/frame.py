@@ -56,4 +56,4 @@ class Frame:
 
     def signal(self) -> NDArray[np.float32]:
         """Return the samples in `unit`, shape (channels, count)."""
-        return np.multiply(self.samples, self.scale, dtype=np.float32)
+        return np.asarray(np.multiply(self.samples, self.scale, dtype=np.float32))

@@ -48,7 +48,7 @@ class Surroundings:
             yield self._tones(self._mains_hz, self._hum_db(self._mains_hz), "seconds")
         if self._chance(0.3):
             # An inverter's frequency: the shaft's, times the pole pairs, plus the motor's slip.
-            order = rng.integers(1, 4) * (1 + rng.uniform(0, 0.04))
+            order = int(rng.integers(1, 4)) * (1 + rng.uniform(0, 0.04))
             yield self._tones(order, self._hum_db(order * self.shaft_hz))
         # Waviness of sound races and balls makes tones at the fault rates, but no impacts.
         orders = self.orders
@@ -60,38 +60,46 @@ class Surroundings:
 
     def forces(self) -> Iterator[tuple[int, Source]]:
         """Yield the impacts and noises, each with the path that it takes to the sensor."""
+        yield from ((BEARING, source) for source in self._faint_ball_pass())
+        yield from ((MACHINE, source) for source in self._rhythms())
+        rng = self.rng
+        if self._chance(0.35):
+            rate, gain = log_uniform(rng, 0.5, 150), self._gain(-15, 10)
+            knocks = Impacts(rng=rng, rate=rate, clock="seconds", gain=gain, slip=1, scatter=0.7)
+            yield int(rng.choice([BEARING, MACHINE])), knocks
+        if self._chance(0.15):
+            surge = Tones(rng, rng.uniform(0, 0.25, 6), log_uniform(rng, 0.1, 2), "seconds")
+            yield MACHINE, SwellingNoise(rng=rng, swell=surge, gain=self._gain(-5, 10))
+
+    def _faint_ball_pass(self) -> Iterator[Source]:
+        """Sound balls roll louder under load, and sound races have harmless specks."""
         rng = self.rng
         if self._chance(0.35):
             swell = self._swell(self.orders.bpfo, depth=rng.uniform(0.02, 0.16))
-            yield BEARING, SwellingNoise(rng=rng, swell=swell, gain=self._gain(0, 12))
+            yield SwellingNoise(rng=rng, swell=swell, gain=self._gain(0, 12))
         for fault, chance in ((OUTER_RACE, 0.25), (INNER_RACE, 0.08), (BALL, 0.08)):
             if self._chance(chance):
                 faint = defect(rng, fault, self.orders, harsh=False)
                 faint.gain = self._gain(-20, -12)
-                yield BEARING, faint
+                yield faint
+
+    def _rhythms(self) -> Iterator[Source]:
+        """Looseness, vanes, gear teeth, mains and inverter buzz, and another shaft's rattle."""
+        rng = self.rng
         if self._chance(0.3):
             loudest_db = 18 if self.harsh and self._chance(0.3) else 3
-            yield MACHINE, self._rhythm(float(rng.choice([1, 1, 1, 2, 2, 3])), loudest_db)
+            yield self._rhythm(float(rng.choice([1, 1, 1, 2, 2, 3])), loudest_db)
         if self._vanes:
-            yield MACHINE, self._rhythm(self._vanes, 0)
+            yield self._rhythm(self._vanes, 0)
         if self._teeth and self._chance(0.4):
-            yield MACHINE, self._rhythm(self._teeth, 8)
+            yield self._rhythm(self._teeth, 8)
         if self._chance(0.25):
-            yield MACHINE, self._rhythm(2 * self._mains_hz, 8, "seconds")
+            yield self._rhythm(2 * self._mains_hz, 8, "seconds")
         if self._chance(0.15):
             order = rng.choice([2, 4, 6, 6, 12]) * (1 + rng.uniform(0, 0.04))
-            yield MACHINE, self._rhythm(order, -5)
+            yield self._rhythm(order, -5)
         if self.harsh and self._chance(0.15):
-            yield MACHINE, self._rhythm(log_uniform(rng, 0.2, 14), -3)
-        if self._chance(0.35):
-            rate, gain = log_uniform(rng, 0.5, 150), self._gain(-15, 10)
-            yield (
-                int(rng.choice([BEARING, MACHINE])),
-                Impacts(rng=rng, rate=rate, clock="seconds", gain=gain, slip=1.0, scatter=0.7),
-            )
-        if self._chance(0.15):
-            surge = Tones(rng, rng.uniform(0, 0.25, 6), log_uniform(rng, 0.1, 2), "seconds")
-            yield MACHINE, SwellingNoise(rng=rng, swell=surge, gain=self._gain(-5, 10))
+            yield self._rhythm(log_uniform(rng, 0.2, 14), -3)
 
     def _chance(self, probability: float) -> bool:
         return bool(self.rng.random() < probability)

@@ -1,0 +1,1 @@
+"""Signal processing: pure functions over arrays, with time on the last axis."""

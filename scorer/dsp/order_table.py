@@ -1,0 +1,203 @@
+"""The `envelope` front end: a frame's evidence, laid out by the bearing's own fault orders.
+
+A column of the table is one guess at the error in the stated speed. Its 120 rows say what stands
+at each fault's harmonics and sidebands, and at the shaft's, if that guess is right. Nothing in it
+depends on the machine's speed, sample rate or loudness, so one model serves all machines.
+
+Bundles are trained on these exact numbers: a change here needs a new front-end version.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bearingwatch.kinematics import FaultOrders
+from scorer.dsp import combs
+from scorer.dsp.combs import HARMONIC_WEIGHTS, HARMONICS, FreeCombs
+from scorer.dsp.envelope import SEARCH_STEP, Envelopes, envelopes_of
+from scorer.dsp.spectrum import Floats, Spectrum
+
+ROWS = 120
+COLUMNS = 25
+_FAULT_ROWS = 32
+_ERRORS = ((np.arange(2 * COLUMNS) - COLUMNS + 0.5) * SEARCH_STEP).astype(np.float32)
+_RATIOS = np.exp(_ERRORS)
+_BLIND_TOP_ORDER = 36.0
+_FAULTS = np.arange(3)
+_PER_NAT = np.float32(0.3)
+
+# Each row is the mean of two lines, each given as multiples of (fault rate, shaft, cage).
+_BESIDE = np.array(
+    [
+        *([(h, -n, 0), (h, n, 0)] for h in (1, 2) for n in (1, 2)),
+        *([(h, 0, -n), (h, 0, n)] for h, n in ((1, 1), (1, 2), (2, 1))),
+        *([(h, -0.07 * h, 0), (h, 0.07 * h, 0)] for h in (1, 2)),  # a blurred line's shoulders
+        [(0.5, 0, 0), (1.5, 0, 0)],
+        [(0, 1, 0), (0, 1, 0)],
+        [(0, 2, 0), (0, 3, 0)],
+        [(0, 0, 1), (0, 0, 2)],
+    ],
+    np.float32,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class OrderTable:
+    """What the networks read, and what was found on the way.
+
+    Attributes:
+        columns: Shape (`ROWS`, `COLUMNS`), for the CNN.
+        best: Shape (`ROWS`,): each fault's rows at its own best column, for the AE+FFNN.
+        fault_hz: Where the best outer-race, inner-race and ball combs stand.
+        fault_scores: Their weighted mean prominence, in decibels.
+    """
+
+    columns: Floats
+    best: Floats
+    envelopes: Envelopes
+    fault_hz: Floats
+    fault_scores: Floats
+
+
+def top_order(orders: FaultOrders | None) -> float:
+    """Return the highest order that the table looks at."""
+    return 5.35 * max(orders.bpfi, 2 * orders.bsf) if orders else _BLIND_TOP_ORDER
+
+
+def _measure_shaft(
+    envelopes: Envelopes, strongest: Floats, stated_hz: float, known_orders: tuple[float, ...]
+) -> tuple[float, float]:
+    """Return the speed that the signal shows near the stated one, and how clearly."""
+    ratios = combs.grid(0.91, 1.1)
+    evidence = combs.shaft_evidence(envelopes, strongest, stated_hz * ratios, known_orders)
+    best = np.argmax(evidence - 25 * np.abs(ratios - 1))
+    return stated_hz * float(ratios[best]), float(evidence[best] - evidence.mean())
+
+
+def _blank(envelopes: Envelopes, shaft_hz: float, orders: tuple[float, ...]) -> None:
+    """Erase the harmonics of orders that are known to be no bearing's."""
+    points = np.arange(len(envelopes.direct), dtype=np.float32)
+    for order in orders:
+        spacing = order * shaft_hz * envelopes.points_per_hz
+        nearest = np.maximum(np.rint(points / spacing), 1) * spacing
+        envelopes.prominence[:, np.abs(points - nearest) < 2 + 0.004 * points] = 0
+
+
+def _fault_rows(
+    envelopes: Envelopes, rates_hz: Floats, measured_hz: float
+) -> tuple[Floats, NDArray[np.intp]]:
+    """Return the rows (faults, rows, guesses), and each fault's best guess.
+
+    `rates_hz` has each fault's own rate, the shaft's and the cage's.
+    """
+    prominence, floor = envelopes.prominence, envelopes.floor
+    hz = rates_hz[:, :1] * _RATIOS
+    index = envelopes.index(hz[:, None] * HARMONICS[:, None])
+    harmonics = prominence.take(index, axis=1)
+    scores = HARMONIC_WEIGHTS @ harmonics
+    peaks = scores.max(axis=2)
+    half = len(prominence) // 2
+    whitened, plain = peaks[:half].argmax(axis=0), half + peaks[half:].argmax(axis=0)
+    # Beating tones fake lines in a plain view, so it has to win by a margin.
+    view = np.where(peaks[whitened, _FAULTS] > 0.8 * peaks[plain, _FAULTS], whitened, plain)
+    beside = envelopes.index((_BESIDE @ rates_hz.T).transpose(2, 0, 1)[..., None] * _RATIOS)
+
+    rows = np.empty((3, _FAULT_ROWS, len(_RATIOS)), np.float32)
+    rows[:, 0:5] = harmonics[whitened, _FAULTS]
+    rows[:, 5:10] = harmonics[plain, _FAULTS]
+    # Depth of modulation. Unlike prominence, it does not grow with bandwidth or length.
+    rows[:, 10] = rows[:, 0] + floor[whitened[:, None], index[:, 0]] + 7
+    rows[:, 11] = rows[:, 5] + floor[plain[:, None], index[:, 0]] + 7
+    rows[:, 12] = harmonics[view, _FAULTS, 1] + floor[view[:, None], index[:, 1]] + 7
+    rows[:, 13:26] = prominence[view[:, None, None, None], beside].sum(axis=2) * 0.5
+    rows[:, 26] = envelopes.direct[index[:, :2]].sum(axis=1) * 0.5
+    rows[:, 27] = scores[view, _FAULTS] * 0.4
+    rows[:, 28] = envelopes.spikiness[view, None] * 2
+    rows[:, :29] *= _PER_NAT
+    rows[:, 29] = 1 - combs.off_multiple(hz, measured_hz)
+    rows[:, 30] = 1 - combs.off_mains(hz)
+    rows[:, 31] = envelopes.place[view, None]
+    return rows, scores[view, _FAULTS].argmax(axis=1)
+
+
+def _foreign_comb(
+    envelopes: Envelopes, free: FreeCombs, fault_hz: Floats, measured_hz: float
+) -> list[float]:
+    """Describe the strongest comb at any rate: a wrong speed or bearing must not hide a fault."""
+    best = free.best_foreign(measured_hz)
+    index, hz = free.index[:, best], free.hz[best : best + 1]
+    scores = envelopes.prominence[:, index] @ HARMONIC_WEIGHTS
+    half = len(scores) // 2
+    view = int(scores[:half].argmax())
+    depth = envelopes.prominence[view, index[0]] + envelopes.floor[view, index[0]] + 7
+    return [
+        0.1 * float(scores[view]),
+        0.1 * float(scores[half:].max()),
+        0.3 * float(depth),
+        float(np.minimum(combs.off_multiple(hz, measured_hz), combs.off_mains(hz))[0]),
+        min(50 * float(np.abs(fault_hz / hz - 1).min()), 1),
+    ]
+
+
+def order_table(
+    spectrum: Spectrum,
+    shaft_hz: float,
+    orders: FaultOrders | None,
+    ignore_orders: tuple[float, ...] = (),
+) -> OrderTable:
+    """Lay out one channel. Without `orders`, the likeliest combs take the three faults' places."""
+    envelopes = envelopes_of(spectrum, shaft_hz, top_order(orders))
+    strongest = envelopes.prominence.max(axis=0)
+    measured_hz, clarity = _measure_shaft(envelopes, strongest, shaft_hz, ignore_orders)
+    if ignore_orders:
+        _blank(envelopes, measured_hz, ignore_orders)
+        strongest = envelopes.prominence.max(axis=0)
+    free = FreeCombs.search(envelopes, strongest, measured_hz)
+    if orders:
+        strikes, cage = [orders.bpfo, orders.bpfi, 2 * orders.bsf], orders.ftf
+    else:
+        shaft_hz = measured_hz
+        inner = free.best_with_sidebands(envelopes, strongest, shaft_hz)
+        found_hz = free.hz[[int(free.score.argmax()), inner, free.best_foreign(shaft_hz)]]
+        strikes = (found_hz / shaft_hz).tolist()
+        cage = combs.cage_order(envelopes, strongest, shaft_hz, float(found_hz[2]))
+    rates_hz = np.array([(strike, 1, cage) for strike in strikes], np.float32) * shaft_hz
+    faults, guesses = _fault_rows(envelopes, rates_hz, measured_hz)
+    best_faults = faults[_FAULTS, :, guesses]
+    fault_hz = rates_hz[:, 0] * _RATIOS[guesses]
+
+    table = np.empty((ROWS, len(_RATIOS)), np.float32)
+    table[: 3 * _FAULT_ROWS] = faults.reshape(-1, len(_RATIOS))
+    common = table[3 * _FAULT_ROWS :]
+    shaft = envelopes.index(HARMONICS[:3, None] * (shaft_hz * _RATIOS))
+    common[0] = np.abs(_ERRORS) * 20
+    common[1] = np.minimum(np.abs(_ERRORS - math.log(measured_hz / shaft_hz)) * 30, 1.5)
+    common[2:5] = envelopes.direct[shaft] * _PER_NAT
+    common[5:8] = strongest[shaft] * _PER_NAT
+    common[8] = 0.1 * combs.shaft_evidence(envelopes, strongest, shaft_hz * _RATIOS, ignore_orders)
+    common[9:] = np.array(
+        [
+            0.1 * clarity,
+            orders is None,
+            math.log(shaft_hz * spectrum.seconds / envelopes.segments / 24),
+            math.log(envelopes.segments),
+            min(math.log(len(spectrum.lines) / spectrum.seconds / rates_hz[1, 0] / 30), 2) / 2,
+            *(math.log(strike / 6) for strike in strikes),
+            0.6 * envelopes.spikiness[len(envelopes.spikiness) // 2 - 1],
+            0.6 * envelopes.spikiness.max(),
+            *_foreign_comb(envelopes, free, fault_hz, measured_hz),
+        ],
+        np.float32,
+    )[:, None]
+    np.clip(table, -4, 4, out=table)
+    best = np.append(best_faults.clip(-4, 4), common[:, guesses[best_faults[:, 27].argmax()]])
+    decibels = 10 / math.log(10) / (0.4 * _PER_NAT * HARMONIC_WEIGHTS.sum())
+    return OrderTable(
+        columns=np.maximum(table[:, 0::2], table[:, 1::2]),
+        best=best,
+        envelopes=envelopes,
+        fault_hz=fault_hz,
+        fault_scores=best_faults[:, 27] * decibels,
+    )

@@ -1,0 +1,55 @@
+"""The one Fourier transform of a frame, which the indicators and the envelopes share."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+Floats = NDArray[np.float32]
+MAINS_HZ = (50.0, 60.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Spectrum:
+    """One channel of a frame, in time and in frequency.
+
+    Attributes:
+        standard: The samples, with zero mean and unit variance.
+        lines: `1 / seconds` hertz apart. Their squared magnitudes sum to about 1.
+        rms: Restores the signal's own scale. Keeping it apart keeps float32 within its range.
+    """
+
+    standard: Floats
+    lines: NDArray[np.complex64]
+    seconds: float
+    rms: float
+
+    def hann_power(self, first: int, last: int) -> Floats:
+        """Return the power of lines `first` (1 or more) to `last` under Hann's window."""
+        return np.asarray(np.abs(np.diff(self.lines[first - 1 : last + 2], 2)) ** 2 / 6)
+
+
+@lru_cache(maxsize=32)
+def taper(count: int, share: float) -> Floats:
+    """Return a window that is flat but for `share` of its length at each end (Tukey's)."""
+    from_end = np.minimum(np.arange(count), np.arange(count)[::-1]) + 0.5
+    return (np.sin(np.pi / 2 * np.minimum(from_end / (share * count), 1)) ** 2).astype(np.float32)
+
+
+@lru_cache(maxsize=32)
+def _unit_power_taper(count: int) -> Floats:
+    # Without a taper, the step between the frame's two ends would pass for an impact.
+    window = taper(count, 0.01)
+    return window * np.float32(np.sqrt(2 / count / np.sum(window**2)))
+
+
+def spectrum_of(signal: Floats, rate_hz: float) -> Spectrum:
+    """Standardise one channel and transform it, less a few last samples that would slow the FFT."""
+    centred = signal - signal.mean(dtype=np.float64)
+    rms = float(np.sqrt(centred @ centred / len(centred)))
+    standard = (centred * (1 / rms if rms else 0)).astype(np.float32)
+    count = fft.prev_fast_len(len(standard), real=True)
+    lines = fft.rfft(standard[:count] * _unit_power_taper(count))
+    return Spectrum(standard, lines, count / rate_hz, rms)

@@ -1,0 +1,60 @@
+"""From probabilities to a verdict, for a frame and for a whole recording."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean, median
+
+from bearingwatch.assessment import NORMAL, UNCLEAR, Assessment
+
+# A fault is named once it holds this share of all the faults' probability.
+_CLEAR_SHARE = 0.6
+
+
+def decide(probabilities: dict[str, float]) -> tuple[str, str]:
+    """Return the verdict, and the reason where it is no class."""
+    healthy = probabilities.get(NORMAL, 0.0)
+    if healthy >= 0.5:
+        return NORMAL, ""
+    likeliest = max(
+        (name for name in probabilities if name != NORMAL), key=probabilities.__getitem__
+    )
+    if probabilities[likeliest] >= _CLEAR_SHARE * (1 - healthy):
+        return likeliest, ""
+    return UNCLEAR, "the evidence fits no single fault; check the speed and the bearing"
+
+
+def summarise(frames: Sequence[Assessment]) -> Assessment:
+    """Judge a recording by its frames' mean probabilities. Levels and speed are medians."""
+    judged = [frame for frame in frames if frame.probabilities]
+    verdict, _ = Counter(frame.verdict for frame in frames).most_common(1)[0]
+    counted = judged or frames
+    names = dict.fromkeys(name for frame in counted for name in frame.indicators)
+    speeds = [frame.rpm for frame in counted if frame.rpm is not None]
+    summary = Assessment(
+        verdict=verdict,
+        reason=next(frame.reason for frame in frames if frame.verdict == verdict),
+        indicators={
+            name: median(frame.indicators[name] for frame in counted if name in frame.indicators)
+            for name in names
+        },
+        rpm=median(speeds) if speeds else None,
+        scoring_ms=sum(frame.scoring_ms for frame in frames),
+    )
+    if not judged:
+        return summary
+    probabilities = _mean([frame.probabilities for frame in judged])
+    verdict, reason = decide(probabilities)
+    return replace(
+        summary,
+        verdict=verdict,
+        reason=reason,
+        probabilities=probabilities,
+        members={
+            name: _mean([each.members[name] for each in judged]) for name in judged[0].members
+        },
+    )
+
+
+def _mean(each: Sequence[dict[str, float]]) -> dict[str, float]:
+    return {name: fmean(probabilities[name] for probabilities in each) for name in each[0]}
