@@ -22,6 +22,10 @@ REMEDY_FOR_MISSING_MODULE = {
         "Elsewhere, run: pip install onnxruntime"
     ),
     **dict.fromkeys(
+        ("sklearn", "matplotlib"),
+        "evaluating needs scikit-learn and Matplotlib. Run: pip install scikit-learn matplotlib",
+    ),
+    **dict.fromkeys(
         ("torch", "onnx", "onnxscript"),
         'training needs PyTorch and ONNX. In the checkout, run: pip install ".[train]"',
     ),
@@ -48,9 +52,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except BearingwatchError as error:
         print_refusal(str(error))
     except ModuleNotFoundError as error:
-        if error.name not in REMEDY_FOR_MISSING_MODULE:
+        package = (error.name or "").partition(".")[0]
+        if package not in REMEDY_FOR_MISSING_MODULE:
             raise
-        print_refusal(REMEDY_FOR_MISSING_MODULE[error.name])
+        print_refusal(REMEDY_FOR_MISSING_MODULE[package])
     else:
         return
     raise SystemExit(1)

@@ -41,6 +41,10 @@ def summarise(frames: Sequence[Assessment]) -> Assessment:
         rpm=median(speeds) if speeds else None,
         scoring_ms=sum(frame.scoring_ms for frame in frames),
     )
+    # Frames unlike a `raw` model's training data are unclear, and have no probabilities.
+    unfamiliar = [each for each in frames if each.verdict == UNCLEAR and not each.probabilities]
+    if unfamiliar and len(unfamiliar) >= len(judged):
+        return replace(summary, verdict=UNCLEAR, reason=unfamiliar[0].reason)
     if not judged:
         return summary
     probabilities = _mean([frame.probabilities for frame in judged])
