@@ -135,7 +135,6 @@ class Link:
 def connect(  # noqa: PLR0913
     broker: "BrokerSettings",
     *,
-    client_id: str = "",
     on_connect: Callable[[Client], object] = _ignore,
     on_message: Callable[[MQTTMessage], object] = _ignore,
     on_disconnect: Callable[[], object] = _ignore,
@@ -143,7 +142,6 @@ def connect(  # noqa: PLR0913
     will: tuple[str, bytes] | None = None,
     receive_maximum: int | None = None,
     max_packet_bytes: int | None = None,
-    manual_ack: bool = False,
 ) -> Iterator[Link]:
     """Keep an MQTT 5 connection with a clean session for as long as the block lasts.
 
@@ -152,7 +150,6 @@ def connect(  # noqa: PLR0913
 
     Args:
         broker: Where to connect, and as whom.
-        client_id: Blank lets the broker choose one.
         on_connect: Called after every accepted connection. Subscribe here.
         on_message: Called with each message.
         on_disconnect: Called after every closed connection.
@@ -160,9 +157,8 @@ def connect(  # noqa: PLR0913
         will: Topic and payload that the broker retains when we go, cleanly or not.
         receive_maximum: How many unacknowledged messages the broker may send us.
         max_packet_bytes: The broker silently drops larger messages in place of sending them.
-        manual_ack: Leave acknowledging a message to the caller (`link.client.ack`).
     """
-    client = Client(CallbackAPIVersion.VERSION2, client_id, protocol=MQTTv5, manual_ack=manual_ack)
+    client = Client(CallbackAPIVersion.VERSION2, protocol=MQTTv5)
     link = Link(broker, client)
 
     def connected(reason: ReasonCode, properties: Properties | None) -> None:

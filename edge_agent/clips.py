@@ -1,12 +1,12 @@
 """What a replay plays: the recordings behind files, folders and manifests."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.kinematics import FaultOrders, Kinematics
+from bearingwatch.kinematics import Kinematics
 from bearingwatch.manifest import is_manifest, read_manifest
 from bearingwatch.recordings import Recording, find_recordings, open_recording
 from bearingwatch.units import Unit
@@ -21,8 +21,7 @@ class Overrides:
     rate_hz: float | None = None
     channel: str | None = None
     unit: Unit | None = None
-    rpm: float | None = None
-    orders: FaultOrders | None = None
+    kinematics: Kinematics = field(default_factory=Kinematics)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -57,10 +56,8 @@ def _clips_of(path: Path, overrides: Overrides) -> Iterator[Clip]:
             yield _file_clip(path, overrides)
     elif (path / _FOLDER_MANIFEST).is_file():
         yield from _manifest_clips(path / _FOLDER_MANIFEST, overrides)
-    elif files := list(find_recordings(path)):
-        yield from (_file_clip(file, overrides) for file in files)
     else:
-        raise BearingwatchError(f"there are no recordings in {path}")
+        yield from (_file_clip(file, overrides) for file in find_recordings(path))
 
 
 def _file_clip(path: Path, overrides: Overrides) -> Clip:
@@ -96,9 +93,14 @@ def _clip(
     path: Path, opener: Callable[[], Recording], stated: Kinematics, overrides: Overrides
 ) -> Clip:
     recording = opener()
-    speeds = (overrides.rpm, stated.rpm, recording.rpm)
-    rpm = next((each for each in speeds if each is not None), None)
-    kinematics = replace(stated, rpm=rpm, orders=overrides.orders or stated.orders)
+    given = overrides.kinematics
+    speed = next(
+        (each for each in (given, stated) if each.rpm is not None or each.rpm_range),
+        None,
+    ) or Kinematics(rpm=recording.rpm)
+    kinematics = replace(
+        stated, rpm=speed.rpm, rpm_range=speed.rpm_range, orders=given.orders or stated.orders
+    )
     length = recording.frame_length(kinematics.frame_seconds)
     return Clip(
         path=path,

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.units import Unit
+from bearingwatch.number_text import parse_speed
 
 if TYPE_CHECKING:
     from edge_agent.delivery import Outcome
@@ -106,10 +107,10 @@ def replay(
     recorded_times: Annotated[
         bool, Option("--recorded-times", help="Stamp frames with the manifest's recorded_at.")
     ] = False,
-    rpm: Annotated[float | None, Option(help="Shaft speed, in place of the file's.")] = None,
+    rpm: Annotated[str, Option(help="Shaft speed, or a range, in place of the file's.")] = "",
     rate: Annotated[float | None, Option(help="Sample rate in Hz, if the file has none.")] = None,
     channel: Annotated[str | None, Option(help="A channel's name, or its index from 0.")] = None,
-    unit: Annotated[Unit | None, Option(help="What the samples are in.")] = None,
+    unit: Annotated[str | None, Option(help="g or m/s2, if not in the file.")] = None,
     write_register: Annotated[
         Path | None, Option(help="Write plant.csv rows for these sensors, and send nothing.")
     ] = None,
@@ -125,10 +126,11 @@ def replay(
 
     \b
     Examples:
-      bearingwatch replay pump.wav --bearing 6205 --rpm 1480 --write-register plant.csv
+      bearingwatch replay pump.wav --bearing 6205 --write-register bearingwatch-data/plant.csv
       bearingwatch replay pump.wav --rpm 1480 --speed max
     """  # noqa: D301
     from bearingwatch.bearing_text import parse_bearing
+    from bearingwatch.recordings.labels import parse_unit
     from bearingwatch.settings import load_settings
     from edge_agent.clips import Overrides, find_clips
     from edge_agent.clock import now_s
@@ -137,7 +139,7 @@ def replay(
     from edge_agent.tracks import arrange
 
     playback = Playback(
-        speed=_parse_speed(speed),
+        speed=_parse_pace(speed),
         loop=loop,
         seconds=seconds or math.inf,
         recorded_times=recorded_times,
@@ -154,15 +156,18 @@ def replay(
     overrides = Overrides(
         rate_hz=rate,
         channel=channel,
-        unit=unit,
-        rpm=rpm,
-        orders=parse_bearing(text) if (text := bearing or orders) else None,
+        unit=parse_unit(unit) if unit else None,
+        kinematics=replace(
+            parse_speed(rpm), orders=parse_bearing(text) if (text := bearing or orders) else None
+        ),
     )
     tracks = arrange(find_clips(paths, overrides), sensor=sensor, bearings=bearings)
     if write_register:
         from edge_agent.register_rows import save_register
 
-        count = save_register(write_register, tracks, settings.agent.id)
+        # Before the first `up`, the id is only the host's name, which the replay will not use.
+        agent_id = settings.agent.id if "id" in settings.agent.model_fields_set else ""
+        count = save_register(write_register, tracks, agent_id)
         typer.echo(json.dumps({"sensors": count}) if as_json else f"Wrote {count} sensors")
         return
     playback.check(tracks, now_s())
@@ -175,7 +180,7 @@ def replay(
     _finish(outcome, as_json)
 
 
-def _parse_speed(text: str) -> float:
+def _parse_pace(text: str) -> float:
     try:
         return math.inf if text.lower() == "max" else float(text)
     except ValueError:

@@ -19,7 +19,7 @@ from bearingwatch.settings import Settings
 from edge_agent.clock import now_s
 from edge_agent.outbox import LIVE_WINDOW_BYTES, RESEND_AFTER_S, Answer, Outbox
 from edge_agent.parcel import FrameId, Parcel
-from edge_agent.spool import SpoolError
+from edge_agent.spool_file import SpoolError
 
 STATUS_EVERY_S = 10.0
 _TICK_S = 0.1
@@ -44,11 +44,17 @@ class Courier:
     """Does all its work in `work`, on the caller's thread. The network thread only posts events."""
 
     def __init__(
-        self, agent: str, outbox: Outbox, link: Link, events: queue.SimpleQueue[_Event]
+        self,
+        agent: str,
+        outbox: Outbox,
+        link: Link,
+        events: queue.SimpleQueue[_Event],
+        *,
+        with_status: bool,
     ) -> None:
         self.outbox = outbox
         self.link = link
-        self.publishes_status = False
+        self._with_status = with_status
         self._agent = agent
         self._events = events
         self._in_paho: dict[int, int] = {}  # bytes by message id; paho's own queue has no limit
@@ -160,13 +166,13 @@ class Courier:
         if tally.dropped > self._losses_reported[1]:
             log.warning("the spool is full: %d frames dropped so far", tally.dropped)
         self._losses_reported = (tally.rejected, tally.dropped)
-        if self.publishes_status and self.link.connected:
+        if self._with_status and self.link.connected:
             status = _status(
                 "online",
                 frames_waiting=len(self.outbox),
                 frames_stored=tally.stored,
                 frames_rejected=tally.rejected,
-                frames_dropped=tally.dropped,
+                frames_dropped=tally.dropped + self.outbox.spool.lost,
             )
             self.link.client.publish(topics.status_topic(self._agent), status, retain=True)
 
@@ -204,6 +210,4 @@ def open_courier(settings: Settings, outbox: Outbox, *, with_status: bool) -> It
         will=(topics.status_topic(agent), _status("offline")) if with_status else None,
         max_packet_bytes=2 * MAX_ACK_BYTES,
     ) as link:
-        courier = Courier(agent, outbox, link, events)
-        courier.publishes_status = with_status
-        yield courier
+        yield Courier(agent, outbox, link, events, with_status=with_status)

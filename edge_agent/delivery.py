@@ -2,15 +2,12 @@
 
 import logging
 import math
-import signal
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.settings import Settings
+from bearingwatch.stopping import StopRequest, stop_request
 from bearingwatch.topics import check_name
 from edge_agent.clock import now_s
 from edge_agent.courier import Courier, open_courier
@@ -38,24 +35,10 @@ class Outcome(NamedTuple):
     failure: str
 
 
-@dataclass(slots=True)
-class _Stop:
-    """When SIGINT or SIGTERM asked us to be gone."""
-
-    deadline_s: float = math.inf
-
-    @property
-    def requested(self) -> bool:
-        return self.deadline_s < math.inf
-
-    def request(self, *_: object) -> None:
-        self.deadline_s = now_s() + (0.0 if self.requested else DRAIN_AFTER_SIGNAL_S)
-
-
 def run_agent(settings: Settings, source: Source, *, timeout_s: float) -> Outcome:
     """Publish a live source. It never waits for the link; what is not stored stays on disk."""
     path = settings.agent.spool_dir / f"{check_name(settings.agent.id, 'agent')}.sqlite"
-    with _signals() as stop, open_spool(path, settings.agent.spool_max_bytes) as spool:
+    with stop_request() as stop, open_spool(path, settings.agent.spool_max_bytes) as spool:
         outbox = Outbox(spool)
         if len(outbox):
             log.info("%d frames from an earlier run are waiting in %s", len(outbox), path)
@@ -68,10 +51,10 @@ def run_agent(settings: Settings, source: Source, *, timeout_s: float) -> Outcom
                 _drain(courier, stop, timeout_s)
             finally:
                 outbox.spill_all()
-            failures = _losses(outbox.tally)
+            failures = _losses(outbox)
             if len(outbox):
                 kept = f"{len(outbox)} frames are not stored yet and wait in {path}"
-                if stop.requested:
+                if stop.is_set():
                     log.warning("%s", kept)
                 else:
                     failures.append(f"{kept}: {courier.problem}")
@@ -80,11 +63,11 @@ def run_agent(settings: Settings, source: Source, *, timeout_s: float) -> Outcom
 
 def run_replay(settings: Settings, source: Source, *, timeout_s: float, endless: bool) -> Outcome:
     """Publish recordings. They are on disk already, so a replay waits in place of spooling."""
-    with _signals() as stop, open_spool(None, _REPLAY_SPOOL_BYTES) as spool:
+    with stop_request() as stop, open_spool(None, _REPLAY_SPOOL_BYTES) as spool:
         outbox = Outbox(spool)
         with open_courier(settings, outbox, with_status=False) as courier:
             give_up_s = now_s() + timeout_s
-            while not (courier.link.connected or stop.requested or now_s() > give_up_s):
+            while not (courier.link.connected or stop.is_set() or now_s() > give_up_s):
                 courier.work()
             failures = []
             try:
@@ -97,10 +80,10 @@ def run_replay(settings: Settings, source: Source, *, timeout_s: float, endless:
             _drain(courier, stop, timeout_s)
             if len(outbox):
                 failures.append(f"{len(outbox)} frames were not stored: {courier.problem}")
-    return Outcome(outbox.tally, "; ".join(failures + _losses(outbox.tally)))
+    return Outcome(outbox.tally, "; ".join(failures + _losses(outbox)))
 
 
-def _feed(frames: Iterable[Due], courier: Courier, stop: _Stop, timeout_s: float) -> bool:
+def _feed(frames: Iterable[Due], courier: Courier, stop: StopRequest, timeout_s: float) -> bool:
     """Return whether the source ran to its end."""
     largest_bytes = 1
     for at_s, frame in frames:
@@ -110,7 +93,7 @@ def _feed(frames: Iterable[Due], courier: Courier, stop: _Stop, timeout_s: float
             _REPLAY_AHEAD_FRAMES if paced else _UNPACED_AHEAD_FRAMES,
             max(_REPLAY_AHEAD_BYTES // largest_bytes, 1),
         )
-        while not stop.requested and courier.stalled_s < timeout_s:
+        while not stop.is_set() and courier.stalled_s < timeout_s:
             if len(courier.outbox) >= ahead:
                 courier.work()
             elif now_s() < at_s:
@@ -123,35 +106,27 @@ def _feed(frames: Iterable[Due], courier: Courier, stop: _Stop, timeout_s: float
     return True
 
 
-def _wait_until(at_s: float, courier: Courier, stop: _Stop) -> bool:
-    while not stop.requested and now_s() < at_s:
+def _wait_until(at_s: float, courier: Courier, stop: StopRequest) -> bool:
+    while not stop.is_set() and now_s() < at_s:
         courier.work(at_s - now_s())
-    return not stop.requested
+    return not stop.is_set()
 
 
-def _drain(courier: Courier, stop: _Stop, timeout_s: float) -> None:
-    while len(courier.outbox) and courier.stalled_s < timeout_s and now_s() < stop.deadline_s:
+def _drain(courier: Courier, stop: StopRequest, timeout_s: float) -> None:
+    while (
+        len(courier.outbox)
+        and courier.stalled_s < timeout_s
+        and not stop.is_overdue(DRAIN_AFTER_SIGNAL_S)
+    ):
         courier.work()
 
 
-def _losses(tally: Tally) -> list[str]:
-    losses = []
+def _losses(outbox: Outbox) -> list[str]:
+    tally, losses = outbox.tally, []
     if tally.rejected:
         losses.append(f"{tally.rejected} frames were rejected; the last was {tally.last_rejection}")
     if tally.dropped:
         losses.append(f"{tally.dropped} frames were dropped from a full spool")
+    if outbox.spool.lost:
+        losses.append(f"{outbox.spool.lost} frames were lost from a damaged spool")
     return losses
-
-
-@contextmanager
-def _signals() -> Iterator[_Stop]:
-    stop = _Stop()
-    if threading.current_thread() is not threading.main_thread():
-        yield stop
-        return
-    before = {each: signal.signal(each, stop.request) for each in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield stop
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from bearingwatch.ack import Ack, AckStatus, payload_digest
 from edge_agent.parcel import FrameId, Parcel
-from edge_agent.spool import Spool, SpoolError
+from edge_agent.spool import Spool
+from edge_agent.spool_file import SpoolError
 from edge_agent.tally import Tally
 
 SPILL_AFTER_S = 2.0
@@ -147,7 +148,10 @@ class Outbox:
 
     def spill_all(self) -> None:
         """Put every waiting frame on disk, as at shutdown."""
-        self._move_to_spool(list(self._memory))
+        try:
+            self._move_to_spool(list(self._memory))
+        except SpoolError:  # if it was damaged, it has been rebuilt
+            self._move_to_spool(list(self._memory))
 
     def _expire(self, now_s: float) -> None:
         for frame_id in self._live.expire(now_s):

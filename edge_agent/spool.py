@@ -2,49 +2,44 @@
 
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from bearingwatch.errors import BearingwatchError
 from edge_agent.parcel import FrameId, Parcel
+from edge_agent.spool_file import SpoolError, is_damage, open_file, rebuild_file
 
-VERSION = 1
 _QUARANTINE_SHARE = 0.1
 _UNTHINNED_SHARE = 0.25
 _BY_ID = "sensor = ? AND boot_id = ? AND sequence = ?"
-_SCHEMA = f"""
-    PRAGMA auto_vacuum = FULL;
-    BEGIN;
-    CREATE TABLE frames (
-        position INTEGER PRIMARY KEY, sensor TEXT NOT NULL, boot_id INTEGER NOT NULL,
-        sequence INTEGER NOT NULL, rank INTEGER NOT NULL, captured_s REAL NOT NULL,
-        payload BLOB NOT NULL, UNIQUE (sensor, boot_id, sequence)
-    );
-    CREATE INDEX thinning ON frames (rank);
-    CREATE TABLE quarantine (
-        position INTEGER PRIMARY KEY, sensor TEXT NOT NULL, boot_id INTEGER NOT NULL,
-        sequence INTEGER NOT NULL, reason TEXT NOT NULL, payload BLOB NOT NULL
-    );
-    CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
-    INSERT INTO counters VALUES ('thinned', 0), ('quarantine_dropped', 0), ('quarantine_bytes', 0);
-    PRAGMA user_version = {VERSION};
-    COMMIT;
-"""  # noqa: S608
-
-
-class SpoolError(BearingwatchError):
-    """The spool cannot be read or written."""
 
 
 class Spool:
-    """Frames on disk. Each change is one transaction, so a power cut leaves a whole spool."""
+    """Frames on disk. Each change is one transaction, so a power cut leaves a whole spool.
 
-    def __init__(self, database: sqlite3.Connection, name: str, max_bytes: int) -> None:
-        self.name = name
-        self._database = database
+    A file that proves damaged is rebuilt from its readable frames. The call that met the damage
+    still fails, and can be made again.
+
+    Attributes:
+        lost: Frames that were counted here and then could not be read.
+    """
+
+    def __init__(self, path: Path | None, max_bytes: int) -> None:
+        self.lost = 0
+        self._path = path
         self._max_bytes = max_bytes
-        self._cursor = 0
-        self._count: int = self._value("SELECT count(*) FROM frames")
+        self._cursor = self._count = 0
+        self._can_rebuild = True
+        try:
+            self._open()
+        except sqlite3.Error as error:
+            if not (path and is_damage(error)):
+                raise
+            rebuild_file(path)
+            self._open()
+
+    def close(self) -> None:
+        """Let go of the file."""
+        self._database.close()
 
     def __len__(self) -> int:
         return self._count
@@ -76,17 +71,17 @@ class Spool:
 
     def next_except(self, busy: Collection[FrameId]) -> Parcel | None:
         """Return the next frame in a round from old to new, so that a stuck one blocks no other."""
-        query = "SELECT position, sensor, boot_id, sequence FROM frames WHERE position > ?"
-        with self._transaction():
-            for after in (self._cursor, 0):
-                rows = self._database.execute(
-                    f"{query} ORDER BY position LIMIT ?", (after, len(busy) + 1)
-                )
-                for position, *fields in rows:
-                    if FrameId(*fields) not in busy:
-                        rows.close()
-                        self._cursor = position
-                        return self.get(FrameId(*fields))
+        query = (
+            "SELECT position, sensor, boot_id, sequence FROM frames "
+            "WHERE position > ? ORDER BY position LIMIT ?"
+        )
+        for after in (self._cursor, 0):
+            with self._transaction():
+                rows = self._database.execute(query, (after, len(busy) + 1)).fetchall()
+            for position, *fields in rows:
+                if FrameId(*fields) not in busy:
+                    self._cursor = position
+                    return self.get(FrameId(*fields))
         return None
 
     def remove(self, frame_ids: Iterable[FrameId]) -> list[float]:
@@ -161,7 +156,30 @@ class Spool:
                 yield
         except sqlite3.Error as error:
             self._count = count
-            raise SpoolError(f"cannot use the spool {self.name}: {error}") from error
+            if self._path and self._can_rebuild and is_damage(error):
+                self._rebuild(self._path)
+            raise SpoolError(f"cannot use the spool {self._path}: {error}") from error
+
+    def _open(self) -> None:
+        self._database = open_file(self._path)
+        try:
+            self._count = self._value("SELECT count(*) FROM frames")
+        except sqlite3.Error:
+            self.close()
+            raise
+
+    def _rebuild(self, path: Path) -> None:
+        count = self._count
+        self.close()
+        try:
+            try:
+                rebuild_file(path)
+            finally:
+                self._open()
+        except (OSError, sqlite3.Error) as error:
+            self._can_rebuild = False  # on a full disk, each attempt would hold up live frames
+            raise SpoolError(f"cannot rebuild the damaged spool {path}: {error}") from error
+        self.lost += max(count - self._count, 0)
 
 
 def _rank(sequence: int) -> int:
@@ -173,40 +191,14 @@ def _rank(sequence: int) -> int:
 @contextmanager
 def open_spool(path: Path | None, max_bytes: int) -> Iterator[Spool]:
     """Open or create a spool, and keep other processes out of it. None keeps it in memory."""
-    database = None
     try:
-        try:
-            if path:
-                path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            database = sqlite3.connect(path or ":memory:", timeout=0.5)
-            _prepare(database, path)
-            spool = Spool(database, str(path or "in memory"), max_bytes)
-        except (OSError, sqlite3.Error) as error:
-            raise SpoolError(f"cannot open the spool {path}: {_explain(error)}") from error
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        spool = Spool(path, max_bytes)
+    except (OSError, sqlite3.Error) as error:
+        why = f"{error}. Check agent.spool_dir"
+        if getattr(error, "sqlite_errorname", None) == "SQLITE_BUSY":
+            why = "another agent with this id is running. One agent can serve several sensors"
+        raise SpoolError(f"cannot open the spool {path}: {why}") from error
+    with closing(spool):
         yield spool
-    finally:
-        if database:
-            database.close()
-
-
-def _prepare(database: sqlite3.Connection, path: Path | None) -> None:
-    # Overwriting deleted frames with zeros, as some builds do, would only wear the card.
-    database.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;")
-    (version,) = database.execute("PRAGMA user_version").fetchone()
-    if version == 0:
-        database.executescript(_SCHEMA)
-    elif version > VERSION:
-        raise SpoolError(
-            f"the spool {path} has format version {version}, but this release reads up to "
-            f"{VERSION}: upgrade bearingwatch"
-        )
-    database.executescript("BEGIN EXCLUSIVE; COMMIT;")
-
-
-def _explain(error: Exception) -> str:
-    match getattr(error, "sqlite_errorname", None):
-        case "SQLITE_BUSY":
-            return "another agent with this id is running. One agent can serve several sensors"
-        case "SQLITE_NOTADB" | "SQLITE_CORRUPT":
-            return f"{error}. Move it away to start with an empty one"
-    return f"{error}. Check agent.spool_dir"

@@ -13,7 +13,7 @@ from typing import Any
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.settings import ENV_PREFIX
-from bearingwatch.stack.stopping import StopRequest
+from bearingwatch.stopping import StopRequest
 
 _PR_SET_PDEATHSIG = 1
 _START_TIMEOUT_S = 120.0

@@ -48,7 +48,7 @@ def up(
     from bearingwatch.settings import DATA_DIR, load_settings
     from bearingwatch.stack.child import keep_running
     from bearingwatch.stack.local import LocalStack
-    from bearingwatch.stack.stopping import stop_request
+    from bearingwatch.stopping import stop_request
 
     settings = load_settings(config, role=None, register=register, scorer__model=model)
     stack = LocalStack(
@@ -114,7 +114,7 @@ def demo(
 
     from bearingwatch.stack.demo import run_demo
     from bearingwatch.stack.demo_view import summary_text
-    from bearingwatch.stack.stopping import stop_request
+    from bearingwatch.stopping import stop_request
 
     place = nullcontext(folder) if folder else TemporaryDirectory(prefix="bearingwatch-demo-")
     with stop_request() as stop, place as path:

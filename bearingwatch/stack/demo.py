@@ -19,7 +19,7 @@ from bearingwatch.stack.demo_plant import SITE, DemoBearing, demo_plant
 from bearingwatch.stack.demo_rows import Rows, alarms, count_rows, latest_rows
 from bearingwatch.stack.demo_view import fleet_view, in_words
 from bearingwatch.stack.local import LOCAL_AGENT, LocalStack
-from bearingwatch.stack.stopping import StopRequest
+from bearingwatch.stopping import StopRequest
 from bearingwatch.store import Store
 
 _REFRESH_S = 0.5

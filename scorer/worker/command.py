@@ -25,7 +25,7 @@ def scorer(
       bearingwatch scorer --config site.toml --register plant.csv
     """  # noqa: D301
     from bearingwatch.settings import load_settings
-    from bearingwatch.stack.stopping import stop_request
+    from bearingwatch.stopping import stop_request
     from scorer.worker.service import Worker
 
     settings = load_settings(config, role="scorer", register=register, scorer__model=model)

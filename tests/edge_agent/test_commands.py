@@ -2,7 +2,6 @@ import json
 import queue
 import signal
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -11,10 +10,12 @@ import soundfile
 from bearingwatch import topics
 from bearingwatch.ack import Ack
 from bearingwatch.mqtt import connect
+from bearingwatch.register import read_register
+from bearingwatch.stack.child import bearingwatch_command
 
 
 def start(services, *arguments):
-    command = [sys.executable, "-m", "bearingwatch", *map(str, arguments)]
+    command = bearingwatch_command(*map(str, arguments))
     return subprocess.Popen(
         [*command, "--config", services.agent_config, "--json"],
         stdout=subprocess.PIPE,
@@ -59,7 +60,8 @@ def test_frames_from_an_outage_are_stored_by_the_next_run(services, store):
     assert row_count(store) == 3
 
 
-def test_a_plant_runs_until_a_signal_and_leaves_its_status(stack, store, tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_plant_runs_until_a_signal_and_leaves_its_status(stack, store, tmp_path, stop):
     plant = tmp_path / "plant.json"
     plant.write_text(json.dumps([{"sensor": "a"}, {"sensor": "b", "fault": "ball"}]))
     agent = stack.agent_settings.agent.id
@@ -80,7 +82,7 @@ def test_a_plant_runs_until_a_signal_and_leaves_its_status(stack, store, tmp_pat
         try:
             acks.get(timeout=60)
         finally:
-            process.send_signal(signal.SIGTERM)
+            process.send_signal(stop)
             code, summary, _ = finish(process)
         seen = set(iter(lambda: statuses.get(timeout=30), "offline"))
     assert (code, seen) == (0, {"online"})
@@ -124,6 +126,14 @@ def test_write_register_lists_the_sensors_and_overwrites_no_rows(services, recor
     assert "pump-2" in register.read_text()
 
 
+def test_a_register_written_before_there_is_a_login_binds_no_agent(recording, tmp_path):
+    register = tmp_path / "plant.csv"
+    options = ("--rpm", "700-1000", "--write-register", register)
+    subprocess.run(bearingwatch_command("replay", recording, *options), check=True)
+    (entry,) = read_register(register)
+    assert (entry.agent, entry.kinematics.rpm_range) == ("", (700, 1000))
+
+
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
@@ -133,6 +143,7 @@ def test_write_register_lists_the_sensors_and_overwrites_no_rows(services, recor
         (("agent", "--simulate-plant", "missing.json"), "cannot read"),
         (("replay", "missing.wav"), "missing.wav"),
         (("replay", "a.wav", "--speed", "fast"), "a number or max"),
+        (("replay", "a.wav", "--rpm", "1.480"), "read two ways"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(services, arguments, reason):

@@ -1,5 +1,5 @@
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pytest
@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge_agent.parcel import FrameId, Parcel
-from edge_agent.spool import SpoolError, open_spool
+from edge_agent.spool import open_spool
+from edge_agent.spool_file import SpoolError
 
 CAP = 2**20
 
@@ -62,13 +63,38 @@ def test_a_second_agent_is_kept_out(tmp_path):
         pass
 
 
-def test_a_later_or_foreign_file_is_refused_and_left_alone(tmp_path):
-    later, foreign = tmp_path / "later", tmp_path / "foreign"
-    with closing(sqlite3.connect(later)) as database:
+def test_a_later_format_is_refused_and_left_alone(tmp_path):
+    path = tmp_path / "later"
+    with closing(sqlite3.connect(path)) as database:
         database.execute("PRAGMA user_version = 2")
-    foreign.write_bytes(b"junk" * 2000)
-    for path, remedy in ((later, "upgrade"), (foreign, "Move it away")):
-        before = path.read_bytes()
-        with pytest.raises(SpoolError, match=remedy), open_spool(path, CAP):
-            pass
-        assert path.read_bytes() == before
+    before = path.read_bytes()
+    with pytest.raises(SpoolError, match="upgrade"), open_spool(path, CAP):
+        pass
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("damage", "fewest_saved"),
+    [
+        pytest.param(lambda _: b"junk" * 2000, 0, id="header"),
+        pytest.param(lambda data: data[: 4096 * 110], 40, id="cut off"),
+        pytest.param(lambda data: data[:81920] + b"\xff" * 12288 + data[94208:], 50, id="pages"),
+    ],
+)
+def test_a_damaged_spool_gives_up_its_readable_frames_and_works_on(tmp_path, damage, fewest_saved):
+    path = tmp_path / "a.sqlite"
+    with open_spool(path, CAP) as spool:
+        spool.add(map(parcel, range(60)))
+    path.write_bytes(damage(path.read_bytes()))
+    saved = set()
+    with open_spool(path, CAP) as spool:
+        counted = len(spool)
+        for _ in range(70):
+            with suppress(SpoolError):
+                if (found := spool.next_except(())) and spool.remove([found.id]):
+                    saved.add(found.id)
+        assert (len(spool), len(saved) + spool.lost) == (0, counted)
+        spool.add([parcel(99)])
+        assert spool.next_except(()) == parcel(99)
+    assert fewest_saved <= len(saved) < 60
+    assert {each.name for each in tmp_path.iterdir()} == {"a.sqlite", "a.sqlite.damaged"}

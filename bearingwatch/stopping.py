@@ -12,22 +12,29 @@ class StopRequest:
     """A flag that a signal handler can set. A `threading.Event` could deadlock on its lock."""
 
     def __init__(self) -> None:
-        self._requested = False
+        self._times = 0
+        self._since_s = 0.0
 
     def set(self, *_: object) -> None:
         """Ask to stop."""
-        self._requested = True
+        if not self._times:
+            self._since_s = time.monotonic()
+        self._times += 1
 
     def is_set(self) -> bool:
         """Say whether a stop was asked for."""
-        return self._requested
+        return self._times > 0
+
+    def is_overdue(self, grace_s: float) -> bool:
+        """Say whether a stop was asked for twice, or longer ago than `grace_s`."""
+        return self._times > 1 or (self.is_set() and time.monotonic() > self._since_s + grace_s)
 
     def wait(self, timeout_s: float) -> bool:
         """Sleep until a stop is asked for or the time is up; say whether it was."""
         deadline = time.monotonic() + timeout_s
-        while not self._requested and time.monotonic() < deadline:
+        while not self.is_set() and time.monotonic() < deadline:
             time.sleep(_POLL_S)
-        return self._requested
+        return self.is_set()
 
 
 @contextmanager

@@ -1,0 +1,94 @@
+"""The spool's SQLite file: its format, opening it, and saving what a damaged one still holds."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from bearingwatch.errors import BearingwatchError
+
+VERSION = 1
+_SCHEMA = f"""
+    PRAGMA auto_vacuum = FULL;
+    BEGIN;
+    CREATE TABLE frames (
+        position INTEGER PRIMARY KEY, sensor TEXT NOT NULL, boot_id INTEGER NOT NULL,
+        sequence INTEGER NOT NULL, rank INTEGER NOT NULL, captured_s REAL NOT NULL,
+        payload BLOB NOT NULL, UNIQUE (sensor, boot_id, sequence)
+    );
+    CREATE INDEX thinning ON frames (rank);
+    CREATE TABLE quarantine (
+        position INTEGER PRIMARY KEY, sensor TEXT NOT NULL, boot_id INTEGER NOT NULL,
+        sequence INTEGER NOT NULL, reason TEXT NOT NULL, payload BLOB NOT NULL
+    );
+    CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
+    INSERT INTO counters VALUES ('thinned', 0), ('quarantine_dropped', 0), ('quarantine_bytes', 0);
+    PRAGMA user_version = {VERSION};
+    COMMIT;
+"""  # noqa: S608
+
+log = logging.getLogger(__name__)
+
+
+class SpoolError(BearingwatchError):
+    """The spool cannot be read or written."""
+
+
+def is_damage(error: Exception) -> bool:
+    """Say whether an error blames the file's contents, so that trying again will not help."""
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def open_file(path: Path | None) -> sqlite3.Connection:
+    """Open or create the file, and keep other processes out of it. None keeps it in memory."""
+    database = sqlite3.connect(path or ":memory:", timeout=0.5)
+    try:
+        _prepare(database, path)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def rebuild_file(path: Path) -> None:
+    """Replace a closed, damaged file by one with its readable frames. The old one is kept aside."""
+    draft, aside = (path.with_name(f"{path.name}.{suffix}") for suffix in ("new", "damaged"))
+    draft.unlink(missing_ok=True)
+    try:
+        with closing(open_file(draft)) as new, closing(sqlite3.connect(path)) as old, new:
+            saved = new.executemany(
+                "INSERT OR IGNORE INTO frames VALUES (?, ?, ?, ?, ?, ?, ?)", _readable_frames(old)
+            ).rowcount
+        path.replace(aside)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    log.error("the spool was damaged: %d frames were saved, and the file is now %s", saved, aside)
+
+
+def _readable_frames(database: sqlite3.Connection) -> Iterator[tuple[object, ...]]:
+    positions: set[int] = set()
+    # A scan ends at its first bad page, so ask both the table and an index what there is.
+    for source in ("NOT INDEXED", "INDEXED BY thinning"):
+        with suppress(sqlite3.DatabaseError):
+            database.execute("PRAGMA writable_schema = ON")  # or a cut-off file is refused whole
+            for (position,) in database.execute(f"SELECT position FROM frames {source}"):  # noqa: S608
+                positions.add(position)
+    for position in sorted(positions):
+        with suppress(sqlite3.DatabaseError):
+            yield from database.execute("SELECT * FROM frames WHERE position = ?", (position,))
+
+
+def _prepare(database: sqlite3.Connection, path: Path | None) -> None:
+    # Overwriting deleted frames with zeros, as some builds do, would only wear the card.
+    database.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA secure_delete = OFF;")
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version == 0:
+        database.executescript(_SCHEMA)
+    elif version > VERSION:
+        raise SpoolError(
+            f"the spool {path} has format version {version}, but this release reads up to "
+            f"{VERSION}: upgrade bearingwatch"
+        )
+    database.executescript("BEGIN EXCLUSIVE; COMMIT;")
