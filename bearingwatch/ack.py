@@ -31,7 +31,7 @@ class Ack:
 
     Attributes:
         boot_id: With `sequence`, None where the frame was too broken to read them.
-        digest: `payload_digest` of a payload that did not decode. Such a payload's ids may be
+        digest: `payload_digest` of a payload that was refused. Such a payload's ids may be
             missing or may be another frame's, so where there is a digest, it names the frame.
     """
 

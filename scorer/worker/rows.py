@@ -1,5 +1,6 @@
 """From a message to its row."""
 
+import time
 from dataclasses import replace
 
 from bearingwatch.assessment import UNSUPPORTED, Assessment
@@ -13,13 +14,18 @@ from bearingwatch.wire import FrameError, decode
 from scorer.assessor import Assessor
 from scorer.worker.inbox import Message
 
+MAX_AHEAD_S = 600
 _UNREGISTERED = Kinematics()
+
+
+class TooEarlyError(BearingwatchError):
+    """A frame dated in the future. It is not rejected: the scorer's clock may be at fault."""
 
 
 def score_message(
     message: Message, assessor: Assessor, register: Register | None
 ) -> tuple[Frame, Row]:
-    """Decode, check and score a message. A `BearingwatchError` says why it is rejected."""
+    """Decode, check and score a message. A `BearingwatchError` says why it has no row."""
     topic = parse_topic(message.topic)
     frame = decode(message.payload)
     if frame.sensor != topic.sensor:
@@ -28,6 +34,12 @@ def score_message(
     if entry and entry.agent and entry.agent != topic.agent:
         raise FrameError(
             f"the register binds {frame.sensor!r} to another agent than {topic.agent!r}"
+        )
+    # Such a row would stay its sensor's latest, and never expire.
+    if (ahead_s := frame.start_ns / 1e9 - time.time()) > MAX_AHEAD_S:
+        raise TooEarlyError(
+            f"the frame is dated {ahead_s:.0f} s in the future: "
+            "check the clocks of the agent and the scorer"
         )
 
     kinematics = entry.kinematics if entry else _UNREGISTERED

@@ -18,7 +18,7 @@ from bearingwatch.topics import ack_topic_for, shared_frames_filter
 from bearingwatch.wire import peek_id
 from scorer.assessor import Assessor
 from scorer.worker.inbox import Inbox, Message
-from scorer.worker.rows import score_message
+from scorer.worker.rows import TooEarlyError, score_message
 
 _IDLE_S = 0.2
 _GATHER_S = 0.02  # a write costs about as much as scoring a frame, so wait briefly for company
@@ -93,9 +93,12 @@ class Worker:
         # MQTT's own ack goes out at once. Holding it back would only fill the broker's queue,
         # which drops in silence; from here the agent is told.
         message = Message(received.topic, bytes(received.payload))
-        if not self._inbox.offer(message) and (claimed := peek_id(message.payload)):
+        if not self._inbox.offer(message):
+            self._ask_for_later(message, "the scorer's queue is full")
+
+    def _ask_for_later(self, message: Message, reason: str) -> None:
+        if claimed := peek_id(message.payload):
             _, boot_id, sequence = claimed
-            reason = "the scorer's queue is full"
             self._answer(
                 message.topic,
                 Ack(boot_id=boot_id, sequence=sequence, status=AckStatus.RETRY, reason=reason),
@@ -110,6 +113,8 @@ class Worker:
             try:
                 frame, row = score_message(message, self._assessor, register)
                 batch.append(_Scored(message.topic, frame.boot_id, frame.sequence, row))
+            except TooEarlyError as error:
+                self._ask_for_later(message, str(error))
             except BearingwatchError as error:
                 self._answer(message.topic, Ack.rejecting(message.payload, str(error)))
             except Exception as error:  # noqa: BLE001

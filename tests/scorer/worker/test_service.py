@@ -134,6 +134,13 @@ def test_bad_frames_are_rejected_with_their_reason_and_work_goes_on(services, st
     assert device.send(payload()).status is AckStatus.STORED
 
 
+@pytest.mark.usefixtures("stack")
+def test_a_frame_from_the_future_is_neither_stored_nor_rejected(store, device):
+    ack = device.send(payload(sequence=86_400))
+    assert (ack.status, "check the clocks" in ack.reason) == (AckStatus.RETRY, True)
+    assert store.query("SELECT * FROM frame") == []
+
+
 def test_a_database_outage_asks_for_a_retry(stack, device):
     stack.database.stop()
     assert device.send(payload()).status is AckStatus.RETRY
