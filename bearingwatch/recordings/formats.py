@@ -37,6 +37,8 @@ def read_contents(path: Path) -> Contents:
         raise BearingwatchError(
             f"{path}: {path.suffix} is not a known kind of recording ({', '.join(_BY_SUFFIX)})"
         )
+    if is_manifest(path):
+        raise BearingwatchError(f"{path} is a manifest, not a recording: name the files it lists")
     with reading(path):
         contents: Contents = import_module(f"{__package__}.{found.module}").read(path)
     return contents

@@ -106,3 +106,8 @@ def test_folders_list_recordings_in_order(tmp_path):
 def test_published_files_open(real_data, name, options, expected):
     recording = open_recording(real_data / "originals" / name, **options)
     assert (recording.rate_hz, recording.rpm, recording.sample_count) == expected
+
+
+def test_a_manifest_is_not_read_as_a_recording(tmp_path):
+    with pytest.raises(BearingwatchError, match="is a manifest"):
+        open_recording(saved(tmp_path, ["file,load", "a.wav,1", "b.wav,2"]), rate_hz=12000)
