@@ -66,8 +66,7 @@ install_cpu_torch() {
     pip_install --no-deps --no-index 'torch==2.13.0+cpu' 2>/dev/null ||
         pip_install --no-deps --retries 1 --timeout 15 \
             --index-url https://download.pytorch.org/whl/cpu torch ||
-        fail "PyTorch's CPU build cannot be reached. Install any build, then run this again:" \
-            "  $venv/bin/python -m pip install torch"
+        echo "No CPU build of PyTorch can be reached: taking the default one, of several GB" >&2
 }
 
 # install_package [EXTRAS]: does nothing while pyproject.toml is as it was last time.
