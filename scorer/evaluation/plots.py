@@ -1,6 +1,7 @@
 """An evaluation as PNG files. Figures are made without pyplot, so no display is needed."""
 
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -97,9 +98,9 @@ def _calibration(models: dict[str, Scores]) -> Figure:
     return figure
 
 
-def _finish_square(axes: Axes, legend_place: str, if_empty: str) -> None:
-    if lines := list(axes.lines):
-        axes.legend(lines, [str(line.get_label()) for line in lines]).set_loc(legend_place)
+def _finish_square(axes: Axes, corner: Literal["lower right", "upper left"], if_empty: str) -> None:
+    if axes.lines:
+        axes.legend(loc=corner)
         axes.plot([0, 1], [0, 1], color="grey", linestyle=":")
     else:
         axes.text(0.5, 0.5, if_empty, ha="center")

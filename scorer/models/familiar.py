@@ -36,7 +36,7 @@ def signature_of(spectrum: Spectrum) -> Floats:
     edges = np.linspace(1, count, _BANDS + 1).astype(int)
     power = np.add.reduceat(np.abs(spectrum.lines[:count]) ** 2, edges[:-1]) / np.diff(edges)
     squares = spectrum.standard**2
-    kurtosis_db = 10 * math.log10(max(squares @ squares / len(squares), 1))
+    kurtosis_db = 10 * math.log10(max(float(squares @ squares) / len(squares), 1))
     shape_db = 10 * np.log10(power * count + _FLOOR)
     return np.append(shape_db, _KURTOSIS_WEIGHT * kurtosis_db).astype(np.float32)
 

@@ -47,7 +47,7 @@ class Convolutional(nn.Module):
             for width in [channels] + [_FILTERS] * (blocks - 1)
         ]
         self.blocks = nn.Sequential(*itertools.chain(*layers))
-        self.classifier = nn.Linear(_FILTERS, classes)
+        self.classifier: nn.Module = nn.Linear(_FILTERS, classes)
 
     def forward(self, sequence: Tensor) -> Tensor:
         """Take shape (frames, channels, length)."""
@@ -58,7 +58,7 @@ class Convolutional(nn.Module):
 class Ensemble(nn.Module):
     """A weighted mean of the members' log-probabilities. The weights also calibrate it."""
 
-    def __init__(self, ae_ffnn: AutoencoderFeedForward, cnn: Convolutional) -> None:
+    def __init__(self, ae_ffnn: nn.Module, cnn: nn.Module) -> None:
         super().__init__()
         self.ae_ffnn, self.cnn = ae_ffnn, cnn
         self.log_weights = nn.Parameter(torch.full((2, 1), math.log(0.5)))
