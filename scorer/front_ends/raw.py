@@ -4,10 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from bearingwatch.assessment import NORMAL, UNCLEAR, UNSUPPORTED, Assessment
-from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.units import Unit
 from scorer.dsp.quality import NotJudgedError, check_running
@@ -15,32 +12,23 @@ from scorer.dsp.spectrum import Spectrum, spectrum_of
 from scorer.front_ends.envelope import levels_at_fault_orders, tables_of
 from scorer.front_ends.findings import assessment_of
 from scorer.models.bundle import RATE_TOLERANCE, Bundle
-from scorer.models.familiar import SIGNATURE_LENGTH, distances_db, signature_of
+from scorer.models.familiar import Memory, signature_of
 from scorer.models.inputs import raw_inputs
 from scorer.models.runtime import Runtime
 from scorer.speeds import speeds_of
 
-FEWEST_SAMPLES = 512
+_FEWEST_SAMPLES = 512
 
 
 class RawFrontEnd:
     """Needs no speed and no bearing, but the model's sample rate or a higher one."""
 
     def __init__(self, bundle: Bundle) -> None:
-        self._card, self._familiar = bundle.card, bundle.familiar
+        card = self._card = bundle.card
         self._runtime = Runtime(bundle)
-        shape = (bundle.card.channels, SIGNATURE_LENGTH)
-        try:
-            self._known = {
-                name: np.stack(
-                    [np.reshape(each, shape) for each in bundle.familiar.signatures[name]],
-                    dtype=np.float32,
-                )
-                for name in bundle.card.classes
-                if bundle.familiar
-            }
-        except (KeyError, ValueError) as error:
-            raise BearingwatchError("the model's signatures do not fit its card") from error
+        self._memory = (
+            Memory(bundle.familiar, card.classes, card.channels) if bundle.familiar else None
+        )
 
     def judge(
         self, spectra: Sequence[Spectrum], rate_hz: float, unit: Unit, kinematics: Kinematics
@@ -61,12 +49,11 @@ class RawFrontEnd:
 
     def _unless_unfamiliar(self, found: Assessment, spectra: Sequence[Spectrum]) -> Assessment:
         """Hold the frame against the class that it was given: a wrong class is unlike it too."""
-        if self._familiar is None:
+        if self._memory is None:
             return found
         named = max(found.probabilities, key=found.probabilities.__getitem__)
-        signature = np.stack([signature_of(each) for each in spectra])
-        distance_db = float(distances_db(self._known[named], signature).min())
-        if distance_db > self._familiar.limit_db:
+        distance_db = self._memory.distance_db(named, signature_of(spectra))
+        if distance_db > self._memory.limit_db:
             # No probabilities: they would be sure and arbitrary, and alarms are built on them.
             found = Assessment(verdict=UNCLEAR, reason="it is unlike the model's training data")
         return replace(found, indicators={"unfamiliar_db": distance_db})
@@ -76,7 +63,7 @@ def at_rate(spectra: Sequence[Spectrum], rate_hz: float, model_hz: float) -> Seq
     """Resample each channel to the model's rate, in training as in scoring."""
     same = math.isclose(rate_hz, model_hz, rel_tol=RATE_TOLERANCE)
     count = round(len(spectra[0].standard) * (1 if same else model_hz / rate_hz))
-    if count < FEWEST_SAMPLES:
+    if count < _FEWEST_SAMPLES:
         raise NotJudgedError(UNSUPPORTED, f"{count} samples at {model_hz:g} Hz are too few")
     if same:
         return spectra

@@ -3,7 +3,6 @@
 A few bearings cannot teach what a fault looks like; the default model's simulated machines did.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -23,7 +22,7 @@ from scorer.speeds import speeds_of
 from scorer.training.export import export_graph
 from scorer.training.fit import Examples, Schedule, calibrate, descend
 from scorer.training.networks import Ensemble
-from scorer.training.own_frames import Labelled, balancing_weights, evenly
+from scorer.training.own_frames import Labelled, balancing_weights, by_bearing, evenly
 from scorer.training.pretrained import pretrained
 from scorer.training.splits import folds_of
 
@@ -91,11 +90,8 @@ class EnvelopeTrainer:
 
 
 def _few(frames: Sequence[Labelled[Inputs]]) -> list[Labelled[Inputs]]:
-    groups = defaultdict(list)
-    for frame in frames:
-        groups[frame.label, frame.bearing].append(frame)
     return [
         group[index]
-        for group in groups.values()
+        for group in by_bearing(frames).values()
         for index in evenly(len(group), _CALIBRATION_FRAMES)
     ]

@@ -85,6 +85,14 @@ def read_frames(
     return frames, unfit
 
 
+def by_bearing(frames: Sequence[Labelled[T]]) -> dict[tuple[str, str], list[Labelled[T]]]:
+    """Group frames by (class, bearing)."""
+    groups = defaultdict(list)
+    for frame in frames:
+        groups[frame.label, frame.bearing].append(frame)
+    return groups
+
+
 def balancing_weights(frames: Sequence[Labelled[T]]) -> list[float]:
     """Weigh frames so that each class counts alike, and each bearing within its class."""
     sizes = Counter((frame.label, frame.bearing) for frame in frames)

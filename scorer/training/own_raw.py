@@ -17,7 +17,7 @@ from scorer.models.inputs import WINDOW, raw_inputs
 from scorer.training.export import export_graph
 from scorer.training.fit import Examples, Schedule, calibrate, fit_ae_ffnn, fit_classifier
 from scorer.training.networks import Convolutional, Ensemble
-from scorer.training.own_frames import Labelled, balancing_weights
+from scorer.training.own_frames import Labelled, balancing_weights, by_bearing
 
 _MOST_SAMPLES = 48_000_000
 _HOP, _MOST_WINDOWS = 7, 60_000
@@ -47,9 +47,7 @@ class RawTrainer:
     def read(self, spectra: Sequence[Spectrum], rate_hz: float, _: Kinematics) -> Waveform:
         """Resample a frame as scoring will."""
         fitted = at_rate(spectra, rate_hz, self.card.rate_hz or rate_hz)
-        return Waveform(
-            raw_inputs(fitted).sequence[0], np.stack([signature_of(each) for each in fitted])
-        )
+        return Waveform(raw_inputs(fitted).sequence[0], signature_of(fitted))
 
     def fit(self, frames: Sequence[Labelled[Waveform]], bars: Progress) -> Bundle:
         """Train the AE+FFNN on overlapping windows, and the CNN on short crops."""
@@ -71,8 +69,8 @@ class RawTrainer:
         calibrate(ensemble, held)
         familiar = remember(
             {
-                name: np.stack([each.content.signature for each in frames if each.label == name])
-                for name in self.card.classes
+                key: np.stack([each.content.signature for each in group])
+                for key, group in by_bearing(frames).items()
             }
         )
         return Bundle(self.card, export_graph(ensemble, held), familiar)
