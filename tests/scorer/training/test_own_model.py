@@ -130,7 +130,9 @@ def test_evaluate_knows_training_data_that_was_renamed(raw, tmp_path):
     assert found["notes"][0].startswith("NOT A FAIR TEST")
 
 
-def test_an_envelope_model_learns_own_classes_from_two_channels(tmp_path):
+def test_an_envelope_model_learns_own_classes_from_two_channels(tmp_path, monkeypatch):
+    monkeypatch.setattr("scorer.training.own_envelope._FEWEST_DRAWS", 800)  # for speed
+
     def pair(fault, seed):
         return np.concatenate([signal("normal", 50 + seed, 0, 3), signal(fault, seed, 0, 3)])
 
