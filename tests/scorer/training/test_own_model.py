@@ -62,7 +62,7 @@ def assess(assessor, samples, rate_hz=8000, kinematics=UNKNOWN):
 
 
 def noise(channels):
-    return np.random.default_rng(0).standard_normal((channels, 8000), np.float32)
+    return 0.01 * np.random.default_rng(0).standard_normal((channels, 8000), np.float32)
 
 
 @pytest.fixture(scope="module")
