@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from bearingwatch.assessment import NORMAL, NOT_JUDGED, STOPPED, UNCLEAR, Assessment
+from bearingwatch.assessment import BAD_SIGNAL, NORMAL, NOT_JUDGED, STOPPED, UNCLEAR, Assessment
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.units import Unit
@@ -79,6 +79,8 @@ class Assessor:
 
 def _health(found: Assessment) -> tuple[float, float]:
     """Order channels from the worst. Without a healthy class, the surest is the worst."""
+    if found.verdict == BAD_SIGNAL:
+        return 0.5, -math.inf  # a healthy channel must not hide a dead one
     if found.verdict in NOT_JUDGED:
         return math.inf, 0
     if found.verdict == UNCLEAR and not found.probabilities:

@@ -1,14 +1,16 @@
 """From probabilities to a verdict, for a frame and for a whole recording."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean, median
 
-from bearingwatch.assessment import NORMAL, UNCLEAR, Assessment
+from bearingwatch.assessment import BALL, NORMAL, STOPPED, UNCLEAR, Assessment
 
-# A fault is named once it holds this share of all the faults' probability.
+# A fault is named once it is more likely than not, and holds this share of all the faults' probability.
 _CLEAR_SHARE = 0.6
+_A_FEW = 5
 
 
 def decide(probabilities: dict[str, float]) -> tuple[str, str]:
@@ -19,7 +21,7 @@ def decide(probabilities: dict[str, float]) -> tuple[str, str]:
     likeliest = max(
         (name for name in probabilities if name != NORMAL), key=probabilities.__getitem__
     )
-    if probabilities[likeliest] >= _CLEAR_SHARE * (1 - healthy):
+    if probabilities[likeliest] >= max(_CLEAR_SHARE * (1 - healthy), 0.5):
         return likeliest, ""
     return UNCLEAR, "the evidence fits no single fault; check the speed and the bearing"
 
@@ -45,15 +47,24 @@ def summarise(frames: Sequence[Assessment]) -> Assessment:
     unfamiliar = [each for each in frames if each.verdict == UNCLEAR and not each.probabilities]
     if unfamiliar and len(unfamiliar) >= len(judged):
         return replace(summary, verdict=UNCLEAR, reason=unfamiliar[0].reason)
-    if not judged:
+    stops = sum(frame.verdict == STOPPED for frame in frames) if len(judged) >= _A_FEW else 0
+    if 3 * len(judged) < len(frames) - stops or not judged:
         return summary
-    probabilities = _mean([frame.probabilities for frame in judged])
-    verdict, reason = decide(probabilities)
+    verdict, reason = decide(_mean([frame.probabilities for frame in judged]))
+    if verdict == UNCLEAR == summary.verdict:
+        reason = summary.reason
+    if verdict in (NORMAL, UNCLEAR) and len(judged) >= _A_FEW:
+        # A ball's defect meets the races only now and then, so it may show in just some frames.
+        worst_first = sorted(judged, key=lambda frame: -frame.probabilities.get(BALL, 0))
+        worse_half = worst_first[: math.ceil(len(judged) / 2)]
+        if decide(_mean([frame.probabilities for frame in worse_half]))[0] == BALL:
+            verdict, judged = BALL, worse_half
+            reason = "it comes and goes; the probabilities are of the worse half of the frames"
     return replace(
         summary,
         verdict=verdict,
         reason=reason,
-        probabilities=probabilities,
+        probabilities=_mean([frame.probabilities for frame in judged]),
         members={
             name: _mean([each.members[name] for each in judged]) for name in judged[0].members
         },

@@ -49,7 +49,8 @@ def _inner_race(rng: np.random.Generator, orders: FaultOrders) -> Strength:
 
 def _ball(rng: np.random.Generator, orders: FaultOrders, *, fitful: bool) -> Strength:
     """A ball rides the cage through the load zone, and strikes the two races in turn."""
-    load = _load_zone(rng, orders.ftf, log_uniform(rng, 0.25, 4))
+    zones = 2 if rng.random() < 0.2 else 1  # a tilted or oval ring has two
+    load = _load_zone(rng, zones * orders.ftf, log_uniform(rng, 0.25, 4))
     turning_load = _load_zone(rng, 1 - orders.ftf, log_uniform(rng, 0.5, 30))
     races = np.array([1, rng.uniform(0.3, 1) ** 0.5])
     # A ball's spin axis wanders, so its defect meets the races only now and then.

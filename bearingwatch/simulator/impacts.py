@@ -79,6 +79,7 @@ class Impacts:
         audible = (position >= 0) & (position < count)
         index, late = np.divmod(position[audible], 1)
         # Shared between two samples at constant power, so timing is finer than the sample rate.
-        np.add.at(force, index.astype(np.intp), sizes[audible] * np.sqrt(1 - late))
-        np.add.at(force, index.astype(np.intp) + 1, sizes[audible] * np.sqrt(late))
+        for offset, share in enumerate((1 - late, late)):
+            part = (sizes[audible] * np.sqrt(share)).astype(np.float32)
+            np.add.at(force, index.astype(np.intp) + offset, part)
         return force[:count]

@@ -56,7 +56,8 @@ class SimulatedMachine:
             harsh=harsh,
         )
         self.known_orders = surroundings.known_orders
-        self._tones, self._forces = list(surroundings.tones()), list(surroundings.forces())
+        self._tones, self._forces = list(surroundings.tones()), surroundings.forces()
+        self._din = surroundings.din
         self._defect = None if fault == NORMAL else defect(defect_rng, fault, orders, harsh=harsh)
         self._elapsed_s = np.arange(count + 1) / rate_hz
         self._turns = self._seconds = 0.0
@@ -64,7 +65,7 @@ class SimulatedMachine:
     def run(self, rpm: float, rpm_end: float, severity: float) -> NDArray[np.float32]:
         """Return the next frame in g, with the speed going evenly from `rpm` to `rpm_end`.
 
-        At `severity` 0 the defect is absent. Just above, it is 10 dB below the background in its
+        At `severity` 0 the defect is absent. Just above, it is 10 dB below the steady noise in its
         best band; at 1 it is 22 dB above.
         """
         elapsed_s = self._elapsed_s
@@ -80,7 +81,7 @@ class SimulatedMachine:
             forces[path] += source.render(motion)
         if self._defect:
             level_db = _FIRST_SIGN_DB + (_SEVERE_DB - _FIRST_SIGN_DB) * severity
-            self._defect.gain = amplitude(level_db) if severity > 0 else 0.0
+            self._defect.gain = amplitude(level_db) * self._din if severity > 0 else 0.0
             forces[BEARING] += self._defect.render(motion)
         felt = self._structure.respond(forces) + sum(tones.render(motion) for tones in self._tones)
         return np.asarray(felt * np.float32(_BACKGROUND_G))

@@ -1,5 +1,6 @@
 """All that shakes a machine with sound bearings, and could be mistaken for a defect."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,10 +12,12 @@ from bearingwatch.kinematics import FaultOrders
 from bearingwatch.simulator.defects import defect
 from bearingwatch.simulator.impacts import Impacts
 from bearingwatch.simulator.motion import Clock, Source, amplitude, log_uniform
-from bearingwatch.simulator.periodic import SwellingNoise, Tones
+from bearingwatch.simulator.periodic import Swelling, SwellingNoise, Tones
 from bearingwatch.simulator.structure import BEARING, MACHINE, Structure
 
 _MOST_HARMONICS = 400
+_MASKING = {BEARING: 1.0, MACHINE: 0.4}  # the two paths are loudest in different bands
+_SPECKS = ((OUTER_RACE, 0.45, -8.5), (INNER_RACE, 0.3, -7.5), (BALL, 0.2, -8.0))
 
 
 @dataclass(kw_only=True)
@@ -24,6 +27,7 @@ class Surroundings:
     Attributes:
         harsh: Admit the rare ones too: heavy looseness, and impacts from another shaft.
         known_orders: Gear mesh and vane pass, as an analyst would list them; filled as drawn.
+        din: The steady noise that a defect must be heard over, as a multiple of the background.
     """
 
     rng: np.random.Generator
@@ -33,6 +37,7 @@ class Surroundings:
     rate_hz: float
     harsh: bool
     known_orders: tuple[float, ...] = ()
+    din: float = 1.0
 
     def __post_init__(self) -> None:
         self._mains_hz = self.rng.choice([50.0, 60.0]) * self.rng.normal(1, 0.0005)
@@ -50,40 +55,64 @@ class Surroundings:
             # An inverter's frequency: the shaft's, times the pole pairs, plus the motor's slip.
             order = int(rng.integers(1, 4)) * (1 + rng.uniform(0, 0.04))
             yield self._tones(order, self._hum_db(order * self.shaft_hz))
-        # Waviness of sound races and balls makes tones at the fault rates, but no impacts.
-        orders = self.orders
-        for order, chance in ((orders.bpfo, 0.45), (orders.bpfi, 0.3), (2 * orders.bsf, 0.12)):
-            if self._chance(chance):
-                hz = self._harmonics_hz(order * self.shaft_hz)
-                fading = rng.uniform(0, 25) * np.log10(1 + hz / log_uniform(rng, 300, 3000))
-                yield self._tones(order, rng.normal(rng.uniform(0, 20), 7, len(hz)) - fading)
+        yield from self._waviness()
 
-    def forces(self) -> Iterator[tuple[int, Source]]:
-        """Yield the impacts and noises, each with the path that it takes to the sensor."""
-        yield from ((BEARING, source) for source in self._faint_ball_pass())
-        yield from ((MACHINE, source) for source in self._rhythms())
+    def _waviness(self) -> Iterator[Source]:
+        """Sound races and balls are never quite round. That makes tones, but no impacts."""
+        rng, orders = self.rng, self.orders
+        wavy = self._chance(0.3)
+        for order, turning, chance in (
+            (orders.bpfo, orders.ftf, 0.3),
+            (orders.bpfi, 1.0, 0.2),
+            (2 * orders.bsf, orders.ftf, 0.08),
+            (orders.ftf, 1.0, 0.05),
+        ):
+            if self._chance(chance + 0.55 * wavy):
+                hz = self._harmonics_hz(order * self.shaft_hz)
+                fading = rng.uniform(5, 24) * np.log10(1 + hz / log_uniform(rng, 300, 5000))
+                level_db = rng.uniform(0, 18) + 6 * wavy - 10 * (order < 1)
+                tones = self._tones(order, rng.normal(level_db, 7, len(hz)) - fading)
+                yield Swelling(tones, self._swell(turning, rng.uniform(0, 1.5) ** 2))
+
+    def forces(self) -> list[tuple[int, Source]]:
+        """Return the impacts and noises, each with its path to the sensor, and set `din`."""
         rng = self.rng
-        if self._chance(0.35):
-            rate, gain = log_uniform(rng, 0.5, 150), self._gain(-15, 10)
-            knocks = Impacts(rng=rng, rate=rate, clock="seconds", gain=gain, slip=1, scatter=0.7)
-            yield int(rng.choice([BEARING, MACHINE])), knocks
+        steady = [(MACHINE, source) for source in self._rhythms()]
+        steady += [(BEARING, source) for source in self._rolling()]
         if self._chance(0.15):
             surge = Tones(rng, rng.uniform(0, 0.25, 6), log_uniform(rng, 0.1, 2), "seconds")
-            yield MACHINE, SwellingNoise(rng=rng, swell=surge, gain=self._gain(-5, 10))
-
-    def _faint_ball_pass(self) -> Iterator[Source]:
-        """Sound balls roll louder under load, and sound races have harmless specks."""
-        rng = self.rng
+            steady.append((MACHINE, SwellingNoise(rng=rng, swell=surge, gain=self._gain(-5, 10))))
+        self.din = math.sqrt(1 + sum(_MASKING[path] * source.gain**2 for path, source in steady))
+        found: list[tuple[int, Source]] = [*steady, *((BEARING, each) for each in self._specks())]
         if self._chance(0.35):
-            swell = self._swell(self.orders.bpfo, depth=rng.uniform(0.02, 0.16))
-            yield SwellingNoise(rng=rng, swell=swell, gain=self._gain(0, 12))
-        for fault, chance in ((OUTER_RACE, 0.25), (INNER_RACE, 0.08), (BALL, 0.08)):
+            rate, gain = log_uniform(rng, 0.5, 60), self._gain(-15, 8)
+            knocks = Impacts(rng=rng, rate=rate, clock="seconds", gain=gain, slip=1, scatter=0.7)
+            found.append((int(rng.choice([BEARING, MACHINE])), knocks))
+        return found
+
+    def _rolling(self) -> Iterator[Impacts | SwellingNoise]:
+        """Sound balls roll louder under load, crackle over roughness, and rub their cage."""
+        rng = self.rng
+        if self._chance(0.4):
+            swell = self._swell(self.orders.bpfo, depth=rng.uniform(0.03, 0.24), sharpness=0.55)
+            yield SwellingNoise(rng=rng, swell=swell, gain=self._gain(3, 14))
+        if self._chance(0.35):
+            rate, gain = log_uniform(rng, 60, 2000), self._gain(-8, 8)
+            yield Impacts(rng=rng, rate=rate, clock="seconds", gain=gain, slip=1, scatter=0.5)
+        if self._chance(0.25):
+            yield self._rhythm(self.orders.ftf * int(rng.integers(1, 3)), 3)
+
+    def _specks(self) -> Iterator[Source]:
+        """Sound races and balls have harmless specks, which strike faintly at the fault rates."""
+        for fault, chance, loudest_db in _SPECKS:
             if self._chance(chance):
-                faint = defect(rng, fault, self.orders, harsh=False)
-                faint.gain = self._gain(-20, -12)
+                faint = defect(self.rng, fault, self.orders, harsh=False)
+                faint.gain = (
+                    self._gain(loudest_db - 7, loudest_db - 3 * (not self.harsh)) * self.din
+                )
                 yield faint
 
-    def _rhythms(self) -> Iterator[Source]:
+    def _rhythms(self) -> Iterator[Impacts | SwellingNoise]:
         """Looseness, vanes, gear teeth, mains and inverter buzz, and another shaft's rattle."""
         rng = self.rng
         if self._chance(0.3):
@@ -97,9 +126,9 @@ class Surroundings:
             yield self._rhythm(2 * self._mains_hz, 8, "seconds")
         if self._chance(0.15):
             order = rng.choice([2, 4, 6, 6, 12]) * (1 + rng.uniform(0, 0.04))
-            yield self._rhythm(order, -5)
-        if self.harsh and self._chance(0.15):
-            yield self._rhythm(log_uniform(rng, 0.2, 14), -3)
+            yield self._rhythm(order, -2)
+        if self.harsh and self._chance(0.25):
+            yield self._rhythm(log_uniform(rng, 0.4, 14), 0)
 
     def _chance(self, probability: float) -> bool:
         return bool(self.rng.random() < probability)
@@ -140,11 +169,15 @@ class Surroundings:
             levels_db = np.maximum(levels_db, np.where(away % 2, -50, whine_db))
         return levels_db
 
-    def _swell(self, rate: float, depth: float, clock: Clock = "turns") -> Tones:
-        shape = self.rng.uniform(0.1, 0.7) ** np.arange(5) * self.rng.uniform(0.6, 1, 5)
+    def _swell(
+        self, rate: float, depth: float, clock: Clock = "turns", sharpness: float = 0.7
+    ) -> Tones:
+        shape = self.rng.uniform(0.1, sharpness) ** np.arange(5) * self.rng.uniform(0.6, 1, 5)
         return Tones(self.rng, depth * shape, rate, clock)
 
-    def _rhythm(self, rate: float, loudest_db: float, clock: Clock = "turns") -> Source:
+    def _rhythm(
+        self, rate: float, loudest_db: float, clock: Clock = "turns"
+    ) -> Impacts | SwellingNoise:
         """Rattling or rubbing, locked to its clock with no slip."""
         rng, gain = self.rng, self._gain(-14, loudest_db)
         if self._chance(0.5):

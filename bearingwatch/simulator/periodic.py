@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bearingwatch.simulator.motion import Clock, Motion
+from bearingwatch.simulator.motion import Clock, Motion, Source
 
 
 class Tones:
@@ -31,6 +31,18 @@ class Tones:
         between = (position - whole).astype(np.float32)
         whole &= self._size - 1
         return np.asarray(self._cycle[whole] + self._slope[whole] * between)
+
+
+@dataclass(frozen=True)
+class Swelling:
+    """A source times (1 + `swell`), which gives each of its tones sidebands."""
+
+    source: Source
+    swell: Tones
+
+    def render(self, motion: Motion) -> NDArray[np.float32]:
+        """Return the product."""
+        return np.asarray(self.source.render(motion) * (1 + self.swell.render(motion)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -31,8 +31,10 @@ class Structure:
         mode_hz[0] = rng.uniform(min(1500, 0.4 * nyquist_hz), 0.9 * nyquist_hz)
         quality = np.exp(rng.uniform(np.log(3), np.log(40), modes))
         ratio = self._hz / mode_hz[:, None].astype(np.float32)
-        damping = 1j * ratio / quality[:, None].astype(np.float32)
-        responses = damping / (1 - ratio * ratio + damping)
+        damping, stiffness = ratio / quality[:, None].astype(np.float32), 1 - ratio * ratio
+        # The parts of i damping / (stiffness + i damping): complex division is far slower.
+        common = damping / (stiffness * stiffness + damping * damping)
+        real, imaginary = common * damping, common * stiffness
 
         shared = rng.normal(0, 0.7, modes)
         gains = np.exp(shared + rng.normal(0, rng.uniform(0.2, 1.0), (3, modes)))
@@ -40,21 +42,22 @@ class Structure:
         # Short impacts ring the high modes; flow and friction favour the low ones.
         tilts = [rng.uniform(-1.2, 0.2), rng.uniform(-0.3, 1.0), rng.uniform(-0.8, 0.6)]
         gains *= (mode_hz / mode_hz[0]) ** np.array(tilts)[:, None]
-        paths = (gains / np.abs(gains).max(axis=1, keepdims=True)).astype(np.complex64) @ responses
+        weights = (gains / np.abs(gains).max(axis=1, keepdims=True)).astype(np.float32)
+        paths = weights @ real + np.complex64(1j) * (weights @ imaginary)
 
         sensor_noise = amplitude(rng.uniform(-45, -3))
         rumble = amplitude(rng.uniform(-30, 10)) / (1 + self._hz / log_uniform(rng, 20, 600))
         paths[BACKGROUND] = np.sqrt(np.abs(paths[BACKGROUND]) ** 2 + sensor_noise**2 + rumble**2)
         cutoff_hz = nyquist_hz * (rng.uniform(0.8, 1.1) if rng.random() < 0.85 else 0.5)
-        paths /= 1 + (self._hz / np.float32(cutoff_hz)) ** 24
+        paths *= 1 / (1 + np.maximum(self._hz / np.float32(cutoff_hz), 0.3) ** 24)
         paths[BACKGROUND] += 0.03 * sensor_noise
 
-        paths[BACKGROUND] /= np.sqrt(np.mean(np.abs(paths[BACKGROUND]) ** 2))
+        paths[BACKGROUND] *= 1 / np.sqrt(np.mean(np.abs(paths[BACKGROUND]) ** 2))
         power = np.abs(paths[:, 1:]) ** 2
         bands = power.reshape(3, _BANDS, -1).mean(axis=2)
         width = int(np.clip(round(1500 / nyquist_hz * _BANDS), 3, _BANDS // 2))
         wide = np.lib.stride_tricks.sliding_window_view(bands, width, axis=1).mean(axis=2)
-        paths /= np.sqrt((wide / wide[BACKGROUND]).max(axis=1, keepdims=True))
+        paths *= 1 / np.sqrt((wide / wide[BACKGROUND]).max(axis=1, keepdims=True))
         self._paths = paths
 
     def background_per_hz(self, hz: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -22,7 +22,9 @@ HEADLINES = {
 def describe(diagnosis: Diagnosis) -> str:
     """Return the verdict, its evidence, and what would make it better."""
     recording, summary = diagnosis.recording, diagnosis.summary
-    lines = [f"{recording.path}: {HEADLINES.get(summary.verdict, summary.verdict)}"]
+    unfamiliar = summary.verdict == assessment.UNCLEAR and not summary.probabilities
+    headline = summary.verdict if unfamiliar else HEADLINES.get(summary.verdict, summary.verdict)
+    lines = [f"{recording.path}: {headline}"]
     if summary.reason:
         lines.append(summary.reason)
     for name, share in sorted(summary.probabilities.items(), key=lambda item: -item[1]):
@@ -37,7 +39,7 @@ def describe(diagnosis: Diagnosis) -> str:
         "Levels": ", ".join(
             f"{name} {value:.3g}"
             for name, value in summary.indicators.items()
-            if not name.startswith("envelope")
+            if not name.startswith(("envelope", "comb"))
         ),
         "Add": "; ".join(_missing(diagnosis)),
     }
@@ -46,10 +48,12 @@ def describe(diagnosis: Diagnosis) -> str:
 
 
 def _missing(diagnosis: Diagnosis) -> list[str]:
-    kinematics = diagnosis.kinematics
+    kinematics, by_orders = diagnosis.kinematics, diagnosis.model_id.startswith("envelope")
     hints = {
-        "--rpm for the shaft's speed": kinematics.rpm is None and kinematics.rpm_range is None,
-        "--bearing or --orders to name a fault": kinematics.orders is None,
+        "--rpm for the shaft's speed": by_orders
+        and kinematics.rpm is None
+        and kinematics.rpm_range is None,
+        "--bearing or --orders to name a fault": by_orders and kinematics.orders is None,
         "--unit for levels in g and mm/s": diagnosis.recording.unit is Unit.UNKNOWN,
     }
     return [hint for hint, needed in hints.items() if needed]

@@ -9,6 +9,7 @@ Bundles are trained on these exact numbers: a change here needs a new front-end 
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +22,12 @@ from scorer.dsp.spectrum import Floats, Spectrum
 
 ROWS = 120
 COLUMNS = 25
+DB_PER_NAT = 10 / math.log(10)
 _FAULT_ROWS = 32
 _ERRORS = ((np.arange(2 * COLUMNS) - COLUMNS + 0.5) * SEARCH_STEP).astype(np.float32)
 _RATIOS = np.exp(_ERRORS)
+_BLUR = np.exp(-0.5 * ((_ERRORS[:, None] - _ERRORS) / 0.012) ** 2)
+_BLUR /= _BLUR.sum(axis=0).max()
 _BLIND_TOP_ORDER = 36.0
 _FAULTS = np.arange(3)
 _PER_NAT = np.float32(0.3)
@@ -33,7 +37,6 @@ _BESIDE = np.array(
     [
         *([(h, -n, 0), (h, n, 0)] for h in (1, 2) for n in (1, 2)),
         *([(h, 0, -n), (h, 0, n)] for h, n in ((1, 1), (1, 2), (2, 1))),
-        *([(h, -0.07 * h, 0), (h, 0.07 * h, 0)] for h in (1, 2)),  # a blurred line's shoulders
         [(0.5, 0, 0), (1.5, 0, 0)],
         [(0, 1, 0), (0, 1, 0)],
         [(0, 2, 0), (0, 3, 0)],
@@ -59,6 +62,35 @@ class OrderTable:
     envelopes: Envelopes
     fault_hz: Floats
     fault_scores: Floats
+
+
+class Evidence(NamedTuple):
+    """Some rows of `OrderTable.best` for many frames, in plain units. Shapes are (frames, faults).
+
+    Attributes:
+        foreign_db: The strongest whitened comb at any rate. It and `blind` have one column.
+    """
+
+    whitened_db: Floats
+    plain_db: Floats
+    hump_db: Floats
+    depth: Floats
+    foreign_db: Floats
+    blind: Floats
+
+    @classmethod
+    def of(cls, best: Floats) -> "Evidence":
+        """Read it back from shape (frames, `ROWS`)."""
+        nats = best[:, : 3 * _FAULT_ROWS].reshape(-1, 3, _FAULT_ROWS) / _PER_NAT
+        common, total = best[:, 3 * _FAULT_ROWS :], HARMONIC_WEIGHTS.sum()
+        return cls(
+            whitened_db=nats[..., 0:5] @ HARMONIC_WEIGHTS * (DB_PER_NAT / total),
+            plain_db=nats[..., 5:10] @ HARMONIC_WEIGHTS * (DB_PER_NAT / total),
+            hump_db=nats[..., 24] * (DB_PER_NAT / 2),
+            depth=np.exp((nats[..., 10] - 7) / 2),
+            foreign_db=common[:, 19:20] * (10 * DB_PER_NAT / total),
+            blind=common[:, 10:11],
+        )
 
 
 def top_order(orders: FaultOrders | None) -> float:
@@ -101,7 +133,7 @@ def _fault_rows(
     half = len(prominence) // 2
     whitened, plain = peaks[:half].argmax(axis=0), half + peaks[half:].argmax(axis=0)
     # Beating tones fake lines in a plain view, so it has to win by a margin.
-    view = np.where(peaks[whitened, _FAULTS] > 0.8 * peaks[plain, _FAULTS], whitened, plain)
+    view = np.where(peaks[whitened, _FAULTS] > 0.6 * peaks[plain, _FAULTS], whitened, plain)
     beside = envelopes.index((_BESIDE @ rates_hz.T).transpose(2, 0, 1)[..., None] * _RATIOS)
 
     rows = np.empty((3, _FAULT_ROWS, len(_RATIOS)), np.float32)
@@ -111,7 +143,10 @@ def _fault_rows(
     rows[:, 10] = rows[:, 0] + floor[whitened[:, None], index[:, 0]] + 7
     rows[:, 11] = rows[:, 5] + floor[plain[:, None], index[:, 0]] + 7
     rows[:, 12] = harmonics[view, _FAULTS, 1] + floor[view[:, None], index[:, 1]] + 7
-    rows[:, 13:26] = prominence[view[:, None, None, None], beside].sum(axis=2) * 0.5
+    rows[:, 13:24] = prominence[view[:, None, None, None], beside].sum(axis=2) * 0.5
+    # A ball that slips and tumbles leaves a broad hump instead of a line.
+    humps = harmonics[:half, :, :2] @ _BLUR
+    rows[:, 24:26] = 2 * humps[humps.sum(axis=2).max(axis=2).argmax(axis=0), _FAULTS]
     rows[:, 26] = envelopes.direct[index[:, :2]].sum(axis=1) * 0.5
     rows[:, 27] = scores[view, _FAULTS] * 0.4
     rows[:, 28] = envelopes.spikiness[view, None] * 2
@@ -119,7 +154,8 @@ def _fault_rows(
     rows[:, 29] = 1 - combs.off_multiple(hz, measured_hz)
     rows[:, 30] = 1 - combs.off_mains(hz)
     rows[:, 31] = envelopes.place[view, None]
-    return rows, scores[view, _FAULTS].argmax(axis=1)
+    both = scores[whitened, _FAULTS] + 0.4 * scores[plain, _FAULTS]
+    return rows, (both + 3 * rows[:, 24]).argmax(axis=1)
 
 
 def _foreign_comb(
@@ -193,7 +229,7 @@ def order_table(
     )[:, None]
     np.clip(table, -4, 4, out=table)
     best = np.append(best_faults.clip(-4, 4), common[:, guesses[best_faults[:, 27].argmax()]])
-    decibels = 10 / math.log(10) / (0.4 * _PER_NAT * HARMONIC_WEIGHTS.sum())
+    decibels = DB_PER_NAT / (0.4 * _PER_NAT * HARMONIC_WEIGHTS.sum())
     return OrderTable(
         columns=np.maximum(table[:, 0::2], table[:, 1::2]),
         best=best,

@@ -12,7 +12,7 @@ from scorer.dsp.spectrum import MAINS_HZ, Floats, Spectrum
 _FEWEST_SAMPLES = 512
 _MOST_CLIPPED = 0.02
 _FEWEST_LEVELS = 10
-_RESTING_G = 0.001
+_RESTING_G, _LOUDEST_REST_G = 0.001, 0.05
 _BANDS = 40
 _EIGHT_REPEATS = np.ones(8, np.bool_).view(np.uint64)[0]
 _MAINS_TOLERANCE = 0.004
@@ -52,9 +52,9 @@ def check_signal(signal: Floats, spectrum: Spectrum) -> None:
 def _drops_out(repeats: np.typing.NDArray[np.bool_]) -> bool:
     """Look for a stretch of one value, longer than a coarse recorder gives by chance."""
     still = repeats[: len(repeats) // 8 * 8].view(np.uint64) == _EIGHT_REPEATS
-    if not (count := np.count_nonzero(still)):
+    if not still.any():
         return False
-    by_chance = (np.count_nonzero(repeats) - 8 * count) / (len(repeats) - 8 * count + 1)
+    by_chance = np.count_nonzero(repeats[1:] & ~repeats[:-1]) / (np.count_nonzero(~repeats) + 1)
     blocks = 1 if by_chance < 0.05 else 32
     return bool(np.convolve(still, np.ones(blocks), "valid").max() >= blocks)
 
@@ -113,6 +113,8 @@ def check_running(spectrum: Spectrum, unit: Unit) -> None:
     power = spectrum.hann_power(1, len(spectrum.lines))
     for mains_hz in MAINS_HZ:
         if _is_featureless(power * _beside_mains(len(power), spectrum.seconds, mains_hz)):
+            if spectrum.rms * (unit.in_g or 0) > _LOUDEST_REST_G:
+                raise NotJudgedError(BAD_SIGNAL, "only loud noise; check the sensor and its cable")
             raise NotJudgedError(
                 STOPPED, "only noise: the machine is at rest, or the sensor is not on it"
             )

@@ -34,8 +34,10 @@ class Spectrum:
 @lru_cache(maxsize=32)
 def taper(count: int, share: float) -> Floats:
     """Return a window that is flat but for `share` of its length at each end (Tukey's)."""
-    from_end = np.minimum(np.arange(count), np.arange(count)[::-1]) + 0.5
-    return (np.sin(np.pi / 2 * np.minimum(from_end / (share * count), 1)) ** 2).astype(np.float32)
+    window = np.ones(count, np.float32)
+    rise = np.sin(np.pi / 2 * np.arange(0.5, share * count) / (share * count)) ** 2
+    window[: len(rise)], window[count - len(rise) :] = rise, rise[::-1]
+    return window
 
 
 @lru_cache(maxsize=32)

@@ -1,4 +1,4 @@
-"""Finds the shaft's speed within a range."""
+"""Finds the shaft's speed within a range, and checks a stated one."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 from bearingwatch.kinematics import Kinematics
 from scorer.dsp import combs
 from scorer.dsp.envelope import SEARCH_STEP, envelopes_of
-from scorer.dsp.order_table import top_order
+from scorer.dsp.order_table import OrderTable, top_order
 from scorer.dsp.spectrum import Spectrum
 
 _MOST_CANDIDATES = 4
@@ -15,6 +15,7 @@ _APART = round(0.05 / SEARCH_STEP)  # the order table itself searches this far
 _SHAFT_WEIGHT = 0.45
 _COMB_WEIGHT = 0.45
 _NEGLIGIBLE = 0.04
+_LEAD_OF_STATED = 2.3
 
 
 class Candidate(NamedTuple):
@@ -58,3 +59,23 @@ def candidates(
     return found[:1] + [
         each for each in found[1:_MOST_CANDIDATES] if each.probability > _NEGLIGIBLE
     ]
+
+
+def rival_reading(
+    table: OrderTable, strikes: tuple[float, ...], fault: int, known_orders: tuple[float, ...]
+) -> tuple[int, Candidate]:
+    """Return the other fault that would make this one's comb at another speed, and that speed.
+
+    `strikes` holds the faults' orders. The stated speed starts ahead, so the rival is likely only
+    where the shaft's harmonics clearly stand at its speed.
+    """
+    envelopes = table.envelopes
+    shaft_hz = table.fault_hz[fault] / np.array(strikes)[:, None] * combs.grid(0.985, 1.015)
+    evidence = combs.shaft_evidence(
+        envelopes, envelopes.prominence.max(axis=0), shaft_hz.ravel(), known_orders
+    ).reshape(shaft_hz.shape)
+    stated = evidence[fault].max() + _LEAD_OF_STATED
+    evidence[fault] = -np.inf
+    rival, step = np.unravel_index(evidence.argmax(), evidence.shape)
+    probability = (1 + np.tanh(evidence[rival, step] - stated)) / 2
+    return int(rival), Candidate(float(shaft_hz[rival, step]), float(probability))

@@ -5,13 +5,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from bearingwatch.assessment import NORMAL, UNSUPPORTED, Assessment
+from bearingwatch.assessment import (
+    BALL,
+    INNER_RACE,
+    NORMAL,
+    OUTER_RACE,
+    UNCLEAR,
+    UNSUPPORTED,
+    Assessment,
+)
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.units import Unit
 from scorer.dsp import indicators
 from scorer.dsp.order_table import OrderTable, order_table
 from scorer.dsp.quality import NotJudgedError, check_running
-from scorer.dsp.spectrum import Spectrum
+from scorer.dsp.spectrum import Floats, Spectrum
+from scorer.dsp.speed import rival_reading
 from scorer.front_ends.findings import assessment_of, highest
 from scorer.models.bundle import Bundle
 from scorer.models.inputs import envelope_inputs
@@ -20,6 +29,8 @@ from scorer.speeds import speeds_of
 
 _LOWEST_RATE_HZ = 4000
 _SURE_OF_SPEED = 0.7
+_BY_ROW = (OUTER_RACE, INNER_RACE, BALL)
+_MOST_DOUBT = 0.55  # the signal may question a stated speed, but never overrules it
 
 
 class EnvelopeFrontEnd:
@@ -38,9 +49,13 @@ class EnvelopeFrontEnd:
         each_speed = [self._runtime.probabilities(envelope_inputs(each))[0] for each in tables]
         mixed = np.average(each_speed, axis=0, weights=[speed.probability for speed in speeds])
 
+        found = assessment_of(mixed, self._classes)
+        if kinematics.rpm and found.verdict in _BY_ROW and set(_BY_ROW) <= set(self._classes):
+            found = self._with_speed_checked(found, mixed, tables[0][0], kinematics)
+
         levels = {} if kinematics.rpm else {"speed_confidence": speeds[0].probability}
         found = replace(
-            assessment_of(mixed, self._classes),
+            found,
             indicators=levels | levels_at_fault_orders(tables[0], unit, kinematics),
             rpm=kinematics.rpm or 60 * speeds[0].shaft_hz,
         )
@@ -50,6 +65,25 @@ class EnvelopeFrontEnd:
         if found.verdict == NORMAL:
             _check_that_a_fault_would_show(found, rate_hz, kinematics)
         return found
+
+    def _with_speed_checked(
+        self, found: Assessment, probabilities: Floats, table: OrderTable, kinematics: Kinematics
+    ) -> Assessment:
+        """A speed that is far off can put one fault's comb just where another's belongs."""
+        if (orders := kinematics.orders) is None:
+            return found
+        strikes = (orders.bpfo, orders.bpfi, 2 * orders.bsf)
+        named = _BY_ROW.index(found.verdict)
+        rival, speed = rival_reading(table, strikes, named, kinematics.ignore_orders)
+        giver, taker = (self._classes.index(_BY_ROW[row]) for row in (named, rival))
+        moved = probabilities[:, giver] * (_MOST_DOUBT * speed.probability)
+        probabilities[:, giver] -= moved
+        probabilities[:, taker] += moved
+        checked = assessment_of(probabilities, self._classes)
+        if speed.probability < 0.5:
+            return checked
+        reason = f"the shaft seems to turn at {60 * speed.shaft_hz:.0f} rpm; check the stated speed"
+        return replace(checked, verdict=UNCLEAR, reason=reason)
 
 
 def tables_of(

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from rich.progress import Progress
 
 from bearingwatch.assessment import CLASSES
@@ -14,6 +15,7 @@ from scorer.models.bundle import FRONT_END_VERSIONS, Bundle, Card
 from scorer.training.export import export_graph
 from scorer.training.fit import Examples, Schedule, fit_ensemble
 from scorer.training.simulated import simulated_inputs
+from scorer.training.visibility import with_faint_lines_as_sound
 
 _SCHEDULE = Schedule(epochs=10)
 _VALIDATION_SHARE = 0.05
@@ -23,7 +25,7 @@ def simulate(seed: int, frames: int, bars: Progress) -> Examples:
     """Make the frames on every core. Each has its own seed, so the number of cores is no matter."""
     features = np.empty((frames, 1, ROWS), np.float32)
     sequence = np.empty((frames, ROWS, COLUMNS), np.float16)
-    labels = np.empty(frames, np.int64)
+    labels: NDArray[np.int64] = np.empty(frames, np.int64)
     with multiprocessing.get_context("spawn").Pool() as pool:
         made = pool.imap(partial(simulated_inputs, seed), range(frames), chunksize=100)
         for number, (inputs, label) in enumerate(
@@ -31,12 +33,14 @@ def simulate(seed: int, frames: int, bars: Progress) -> Examples:
         ):
             features[number], sequence[number] = inputs.features[0], inputs.sequence[0]
             labels[number] = label
+    labels = with_faint_lines_as_sound(features[:, 0], labels)
     return Examples(*map(torch.from_numpy, (features, sequence, labels)))
 
 
 def train_default(examples: Examples, seed: int, bars: Progress) -> Bundle:
     """Fit the ensemble to what `simulate` made with the same seed."""
     torch.manual_seed(seed)
+    torch.set_num_threads(1)  # sums round differently on another number of threads
     frames = len(examples.labels)
     held = round(_VALIDATION_SHARE * frames)
     ensemble = fit_ensemble(examples[held:], examples[:held], len(CLASSES), _SCHEDULE, bars)
