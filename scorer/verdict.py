@@ -8,7 +8,7 @@ from statistics import fmean, median
 
 from bearingwatch.assessment import BALL, NORMAL, STOPPED, UNCLEAR, Assessment
 
-# A fault is named once it is more likely than not, and holds this share of all the faults' probability.
+# A fault is named once it is more likely than not, and holds this share of the faults' total.
 _CLEAR_SHARE = 0.6
 _A_FEW = 5
 

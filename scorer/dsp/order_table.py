@@ -229,11 +229,11 @@ def order_table(
     )[:, None]
     np.clip(table, -4, 4, out=table)
     best = np.append(best_faults.clip(-4, 4), common[:, guesses[best_faults[:, 27].argmax()]])
-    decibels = DB_PER_NAT / (0.4 * _PER_NAT * HARMONIC_WEIGHTS.sum())
+    heights = (best_faults[:, :10].reshape(3, 2, 5) @ HARMONIC_WEIGHTS).max(axis=1)
     return OrderTable(
         columns=np.maximum(table[:, 0::2], table[:, 1::2]),
         best=best,
         envelopes=envelopes,
         fault_hz=fault_hz,
-        fault_scores=best_faults[:, 27] * decibels,
+        fault_scores=heights * (DB_PER_NAT / (_PER_NAT * HARMONIC_WEIGHTS.sum())),
     )
