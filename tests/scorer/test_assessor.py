@@ -77,9 +77,10 @@ def test_a_ramp_is_followed_within_its_stated_range(assess, fault):
 @pytest.mark.parametrize("factor", [0.66, 0.87, 1.15, 1.51])
 def test_a_wrong_speed_does_not_turn_one_fault_into_another(assess, factor):
     stated = Kinematics(orders=ORDERS, rpm=1797 * factor)
-    found = outcomes(lambda **story: assess(frame(**story), stated))
-    assert found["wrong"] <= 1, found
-    assert found["normal"] <= 1, found
+    shaft = 0.02 * hum(29.95, 4)  # nothing can expose a wrong speed where the shaft does not show
+    found = outcomes(lambda **story: assess(frame(**story) + shaft, stated))
+    assert not found["wrong"], found
+    assert found["unclear"] >= 20, found
 
 
 def test_without_a_bearing_race_faults_are_still_found(assess):
