@@ -61,21 +61,30 @@ def candidates(
     ]
 
 
-def rival_reading(
-    table: OrderTable, strikes: tuple[float, ...], fault: int, known_orders: tuple[float, ...]
-) -> tuple[int, Candidate]:
-    """Return the other fault that would make this one's comb at another speed, and that speed.
+def rival_speed(
+    table: OrderTable,
+    strikes: tuple[float, ...],
+    fault: int,
+    known_orders: tuple[float, ...],
+    *,
+    anywhere: bool,
+) -> Candidate:
+    """Return the likeliest speed other than the one at which a comb is this fault's.
 
-    `strikes` holds the faults' orders. The stated speed starts ahead, so the rival is likely only
-    where the shaft's harmonics clearly stand at its speed.
+    `strikes` holds the faults' orders. The speeds tried are those at which the comb would be another
+    fault's, or if `anywhere`, all within a factor of 1.8. The stated speed starts ahead, so a rival
+    is likely only where the shaft's harmonics clearly stand at it.
     """
     envelopes = table.envelopes
-    shaft_hz = table.fault_hz[fault] / np.array(strikes)[:, None] * combs.grid(0.985, 1.015)
+    near_hz = table.fault_hz[fault] / np.array(strikes)[:, None] * combs.grid(0.985, 1.015)
+    leads = np.full(near_hz.shape, _LEAD_OF_STATED)
+    leads[fault] = np.inf
+    ratios = np.append(combs.grid(0.55, 0.93), combs.grid(1.07, 1.8)) if anywhere else np.empty(0)
+    shaft_hz = np.append(near_hz, near_hz[fault].mean() * ratios)
     evidence = combs.shaft_evidence(
-        envelopes, envelopes.prominence.max(axis=0), shaft_hz.ravel(), known_orders
-    ).reshape(shaft_hz.shape)
-    stated = evidence[fault].max() + _LEAD_OF_STATED
-    evidence[fault] = -np.inf
-    rival, step = np.unravel_index(evidence.argmax(), evidence.shape)
-    probability = (1 + np.tanh(evidence[rival, step] - stated)) / 2
-    return int(rival), Candidate(float(shaft_hz[rival, step]), float(probability))
+        envelopes, envelopes.prominence.max(axis=0), shaft_hz, known_orders
+    )
+    stated = evidence[: near_hz.size].reshape(near_hz.shape)[fault].max()
+    evidence -= stated + np.append(leads, np.full(len(ratios), 2.5 * _LEAD_OF_STATED))
+    best = evidence.argmax()
+    return Candidate(float(shaft_hz[best]), float(1 + np.tanh(evidence[best])) / 2)

@@ -20,7 +20,7 @@ from scorer.dsp import indicators
 from scorer.dsp.order_table import OrderTable, order_table
 from scorer.dsp.quality import NotJudgedError, check_running
 from scorer.dsp.spectrum import Floats, Spectrum
-from scorer.dsp.speed import rival_reading
+from scorer.dsp.speed import rival_speed
 from scorer.front_ends.findings import assessment_of, highest
 from scorer.models.bundle import Bundle
 from scorer.models.inputs import envelope_inputs
@@ -30,7 +30,8 @@ from scorer.speeds import speeds_of
 _LOWEST_RATE_HZ = 4000
 _SURE_OF_SPEED = 0.7
 _BY_ROW = (OUTER_RACE, INNER_RACE, BALL)
-_MOST_DOUBT = 0.55  # the signal may question a stated speed, but never overrules it
+_FIRM_MATCH = 0.9
+_MOST_DOUBT = 0.6  # the signal may question a stated speed, but never overrules it
 
 
 class EnvelopeFrontEnd:
@@ -74,11 +75,12 @@ class EnvelopeFrontEnd:
             return found
         strikes = (orders.bpfo, orders.bpfi, 2 * orders.bsf)
         named = _BY_ROW.index(found.verdict)
-        rival, speed = rival_reading(table, strikes, named, kinematics.ignore_orders)
-        giver, taker = (self._classes.index(_BY_ROW[row]) for row in (named, rival))
-        moved = probabilities[:, giver] * (_MOST_DOUBT * speed.probability)
-        probabilities[:, giver] -= moved
-        probabilities[:, taker] += moved
+        # Another shaft may well be the loudest, so only a loose match is questioned that widely.
+        is_loose = found.probabilities[found.verdict] < _FIRM_MATCH
+        speed = rival_speed(table, strikes, named, kinematics.ignore_orders, anywhere=is_loose)
+        faults = [self._classes.index(fault) for fault in _BY_ROW]
+        moved = probabilities[:, [faults[named]]] * (_MOST_DOUBT * speed.probability)
+        probabilities[:, faults] += moved * np.where(np.arange(3) == named, -1, 0.5)
         checked = assessment_of(probabilities, self._classes)
         if speed.probability < 0.5:
             return checked
