@@ -17,7 +17,9 @@ from scorer.diagnose.wording import describe
 
 
 def diagnose(
-    files: Annotated[list[Path], Argument(help="WAV, FLAC, .mat or CSV files, or folders.")],
+    files: Annotated[
+        list[Path], Argument(help="WAV, FLAC, .mat or CSV files, folders, or manifests.")
+    ],
     rpm: Annotated[str, Option(help="Shaft speed, or a range such as 700-1000.")] = "",
     bearing: Annotated[
         str, Option(help="A designation, or geometry: balls=9,ball=7.94,pitch=39.04,angle=0.")
@@ -42,8 +44,10 @@ def diagnose(
       bearingwatch diagnose pump.wav --rpm 1480 --bearing 6205
       bearingwatch diagnose 209.mat --rate 12000 --channel DE --bearing 6205 --json
     """  # noqa: D301
-    from bearingwatch.recordings import find_recordings, open_recording
+    from bearingwatch.manifest import ManifestEntry
+    from bearingwatch.recordings.labels import parse_unit
     from scorer.assessor import Assessor
+    from scorer.diagnose.sources import entries_of
 
     if bearing and orders:
         raise BearingwatchError("give --bearing or --orders, not both")
@@ -52,15 +56,21 @@ def diagnose(
         orders=parse_bearing(bearing or orders) if bearing or orders else None,
         ignore_orders=parse_order_list(ignore_orders),
     )
-    paths = [
-        path for each in files for path in (find_recordings(each) if each.is_dir() else [each])
-    ]
+    options = ManifestEntry(
+        path=Path(),
+        channel=channel,
+        rate_hz=rate,
+        unit=parse_unit(unit) if unit else None,
+        kinematics=kinematics,
+    )
+    entries = [entry for path in files for entry in entries_of(replace(options, path=path))]
     assessor = Assessor(model)
     refused = False
-    for path in paths:
+    for entry in entries:
         try:
-            recording = open_recording(path, rate_hz=rate, channel=channel, unit=unit)
-            found = diagnose_recording(recording, kinematics, assessor, frame_seconds=frame_seconds)
+            found = diagnose_recording(
+                entry.open(), entry.kinematics, assessor, frame_seconds=frame_seconds
+            )
         except BearingwatchError as error:
             print_refusal(str(error))
             refused = True
