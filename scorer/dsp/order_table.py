@@ -68,6 +68,7 @@ class Evidence(NamedTuple):
     """Some rows of `OrderTable.best` for many frames, in plain units. Shapes are (frames, faults).
 
     Attributes:
+        on_shaft: 1 where the comb stands on a shaft harmonic, 0 from 2% away. So is `on_mains`.
         foreign_db: The strongest whitened comb at any rate. It and `blind` have one column.
     """
 
@@ -75,6 +76,8 @@ class Evidence(NamedTuple):
     plain_db: Floats
     hump_db: Floats
     depth: Floats
+    on_shaft: Floats
+    on_mains: Floats
     foreign_db: Floats
     blind: Floats
 
@@ -88,6 +91,8 @@ class Evidence(NamedTuple):
             plain_db=nats[..., 5:10] @ HARMONIC_WEIGHTS * (DB_PER_NAT / total),
             hump_db=nats[..., 24] * (DB_PER_NAT / 2),
             depth=np.exp((nats[..., 10] - 7) / 2),
+            on_shaft=nats[..., 29] * _PER_NAT,
+            on_mains=nats[..., 30] * _PER_NAT,
             foreign_db=common[:, 19:20] * (10 * DB_PER_NAT / total),
             blind=common[:, 10:11],
         )

@@ -15,7 +15,7 @@ from scorer.models.bundle import FRONT_END_VERSIONS, Bundle, Card
 from scorer.training.export import export_graph
 from scorer.training.fit import Examples, Schedule, fit_ensemble
 from scorer.training.simulated import simulated_inputs
-from scorer.training.visibility import with_faint_lines_as_sound
+from scorer.training.visibility import relabelled
 
 _SCHEDULE = Schedule(epochs=10)
 _VALIDATION_SHARE = 0.05
@@ -33,7 +33,7 @@ def simulate(seed: int, frames: int, bars: Progress) -> Examples:
         ):
             features[number], sequence[number] = inputs.features[0], inputs.sequence[0]
             labels[number] = label
-    labels = with_faint_lines_as_sound(features[:, 0], labels)
+    labels = relabelled(features[:, 0], labels)
     return Examples(*map(torch.from_numpy, (features, sequence, labels)))
 
 

@@ -35,20 +35,26 @@ def shows(envelopes: Envelopes, fault: str, strike_hz: float, *, blind: bool) ->
     )
 
 
-def with_faint_lines_as_sound(best: Floats, labels: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Call `normal` the defects whose only trace in the order table is a faint, shallow comb.
+def relabelled(best: Floats, labels: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Label by what is usual in a plant, where the simulation's chance says otherwise.
 
-    In a plant, sound bearings with such a comb far outnumber damaged ones.
+    A defect whose only trace is a faint, shallow comb becomes `normal`. A sound bearing with a
+    strong outer-race comb that neither the shaft nor the mains explains becomes `outer_race`.
     """
     found = Evidence.of(best)
     least_db = np.array(list(_LEAST_DB.values()))
+    mean_db = (found.whitened_db + found.plain_db) / 2
     faint = (
         (found.whitened_db > 6)
-        & (np.maximum(found.whitened_db, (found.whitened_db + found.plain_db) / 2) < least_db)
+        & (np.maximum(found.whitened_db, mean_db) < least_db)
         & (found.hump_db < 0.6 * least_db)
         & (found.depth < 0.14)
         & (found.foreign_db < least_db + 1)
         & (found.blind == 0)
     )
+    strong = (found.whitened_db > 6.5) & (mean_db > least_db) & (found.blind == 0)
+    unexplained = strong & (found.on_shaft < 0.6) & (found.on_mains < 0.7)
+    damaged = (labels == CLASSES.index(NORMAL)) & unexplained[:, 0] & (mean_db.argmax(axis=1) == 0)
     own_fault = labels[:, None] == [CLASSES.index(fault) for fault in _LEAST_DB]
+    labels = np.where(damaged, CLASSES.index(OUTER_RACE), labels)
     return np.where((faint & own_fault).any(axis=1), CLASSES.index(NORMAL), labels)
