@@ -14,14 +14,14 @@ from pathlib import Path
 from bearingwatch.bearing_text import describes, format_orders
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.files import reading
+from bearingwatch.iso_zones import ZONE_LIMITS_MM_S
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.kinematics_columns import KINEMATICS_ALIASES, KINEMATICS_COLUMNS, kinematics_of
 from bearingwatch.number_text import format_number, format_speed
 from bearingwatch.tables import Columns, Row, format_table, read_table
 from bearingwatch.topics import check_name
 
-# ISO 10816-3: group 1 is above 300 kW ("large"), group 2 from 15 to 300 kW ("medium").
-ISO_CLASSES = ("medium_rigid", "medium_flexible", "large_rigid", "large_flexible")
+ISO_CLASSES = tuple(ZONE_LIMITS_MM_S)
 PLACE_COLUMNS = ("site", "machine", "position")
 HEADER = ("sensor", "agent", *PLACE_COLUMNS, "bearing", "rpm", "iso_class", "ignore_orders")
 COLUMNS = Columns(

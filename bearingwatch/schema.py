@@ -1,5 +1,7 @@
 """What a scored frame looks like in InfluxDB. `docs/database.md` is the reference."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bearingwatch.assessment import Assessment
@@ -7,6 +9,7 @@ from bearingwatch.frame import Flags, Frame
 
 SCHEMA_VERSION = 1
 FRAME = "frame"
+ARRIVAL = "arrival"
 
 RECENT = "recent"
 """The default retention policy, whose rows expire."""
@@ -68,3 +71,19 @@ def frame_row(
             "schema_version": SCHEMA_VERSION,
         },
     )
+
+
+def arrival_row(stored: Sequence[Row], *, scorer: str, time_ns: int) -> Row:
+    """Announce frame rows at the time they were stored, so that a reader finds late ones too."""
+    frames = [(row.tags["sensor"], row.tags["source"], row.time_ns) for row in stored]
+    return Row(
+        measurement=ARRIVAL,
+        tags={"scorer": scorer},
+        time_ns=time_ns,
+        fields={"count": len(frames), "frames": json.dumps(frames, separators=(",", ":"))},
+    )
+
+
+def arrived_frames(frames: str) -> list[tuple[str, str, int]]:
+    """Return the sensor, source and time of each frame in an arrival row's `frames`."""
+    return [(sensor, source, time_ns) for sensor, source, time_ns in json.loads(frames)]

@@ -15,13 +15,19 @@ CONFIG_FILE = Path("bearingwatch.toml")
 DATA_DIR = Path("bearingwatch-data")
 ENV_PREFIX = "BEARINGWATCH_"
 
-Role = Literal["agent", "scorer"]
+Role = Literal["agent", "scorer", "monitor"]
 _Key = tuple[str, ...]
 
 _CONFIG_VARIABLE = f"{ENV_PREFIX}CONFIG"
 _TEST_PREFIX = f"{ENV_PREFIX}TEST_"
 _ADDRESSES = {("broker", "host"), ("broker", "port"), ("influx", "url")}
-_PATHS = {("register",), ("broker", "ca_file"), ("agent", "spool_dir"), ("scorer", "model")}
+_PATHS = {
+    ("register",),
+    ("broker", "ca_file"),
+    ("agent", "spool_dir"),
+    ("scorer", "model"),
+    ("monitor", "state_dir"),
+}
 
 
 class _Section(BaseModel):
@@ -63,9 +69,9 @@ class InfluxSettings(_Section):
     )
 
 
-def _default_spool_dir() -> Path:
+def _state_folder(name: str) -> Path:
     state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
-    return Path(state) / "bearingwatch" / "spool"
+    return Path(state) / "bearingwatch" / name
 
 
 class AgentSettings(_Section):
@@ -77,7 +83,8 @@ class AgentSettings(_Section):
         description="Its name in topics. By default `broker.username`, or else the host's name.",
     )
     spool_dir: Path = Field(
-        default_factory=_default_spool_dir, description="Where unacknowledged frames wait."
+        default_factory=lambda: _state_folder("spool"),
+        description="Where unacknowledged frames wait.",
     )
     spool_max_bytes: int = Field(default=2**30, gt=0, description="The spool's size limit.")
 
@@ -96,6 +103,45 @@ class ScorerSettings(_Section):
     )
 
 
+class MonitorSettings(_Section):
+    """What the monitor needs besides a broker and a database."""
+
+    state_dir: Path = Field(
+        default_factory=lambda: _state_folder("monitor"),
+        description="Baselines, the event log, unsent messages and evidence.",
+    )
+    learning_s: float = Field(
+        default=3600.0, gt=0, le=1e8, description="The running time that a baseline is learned for."
+    )
+    notify: SecretStr = Field(
+        default=SecretStr(""), description="Apprise URLs, with spaces or line breaks between them."
+    )
+    notify_level: Literal["warning", "alarm"] = Field(
+        default="warning", description="The lowest level that is sent."
+    )
+    evidence_max_bytes: int = Field(
+        default=5 * 2**30, gt=0, description="The size limit of the recordings kept as evidence."
+    )
+    console_host: str = Field(
+        default="127.0.0.1", min_length=1, description="Beyond loopback, it needs a password."
+    )
+    console_port: int = Field(default=8750, ge=1, le=65535, description="TCP port.")
+    console_password: SecretStr = Field(default=SecretStr(""), description="For any user name.")
+    console_url: str = Field(
+        default="",
+        pattern=r"^(https?://[^@\s]+)?$",
+        description="The address in links, where people reach the console by another.",
+    )
+
+    @property
+    def console_address(self) -> str:
+        """Where people reach the console."""
+        host = self.console_host
+        host = socket.getfqdn() if host in ("0.0.0.0", "::") else host  # noqa: S104
+        host = f"[{host}]" if ":" in host else host
+        return self.console_url.rstrip("/") or f"http://{host}:{self.console_port}"
+
+
 class Settings(_Section):
     """All settings."""
 
@@ -103,6 +149,7 @@ class Settings(_Section):
     influx: InfluxSettings = Field(default_factory=InfluxSettings)
     agent: AgentSettings = Field(default_factory=AgentSettings)
     scorer: ScorerSettings = Field(default_factory=ScorerSettings)
+    monitor: MonitorSettings = Field(default_factory=MonitorSettings)
     # A field named `register` would shadow a method that every pydantic model has.
     register_path: Path | None = Field(
         default=None, alias="register", description="The plant register, `plant.csv`."

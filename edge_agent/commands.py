@@ -107,6 +107,9 @@ def replay(
     recorded_times: Annotated[
         bool, Option("--recorded-times", help="Stamp frames with the manifest's recorded_at.")
     ] = False,
+    as_live: Annotated[
+        bool, Option("--as-live", help="Enter the live plant's history, and send its messages.")
+    ] = False,
     rpm: Annotated[str, Option(help="Shaft speed, or a range, in place of the file's.")] = "",
     rate: Annotated[float | None, Option(help="Sample rate in Hz, if the file has none.")] = None,
     channel: Annotated[str | None, Option(help="A channel's name, or its index from 0.")] = None,
@@ -143,6 +146,7 @@ def replay(
         loop=loop,
         seconds=seconds or math.inf,
         recorded_times=recorded_times,
+        as_live=as_live,
     )
     _check_positive(speed=playback.speed, seconds=seconds, timeout=timeout)
     if bearing and orders:

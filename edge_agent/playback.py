@@ -24,12 +24,14 @@ class Playback:
         speed: Times real time; infinity is as fast as acks allow.
         seconds: The most signal to play for each sensor.
         recorded_times: Stamp frames with the manifest's times.
+        as_live: Leave out the flag that keeps a replay apart from the live plant.
     """
 
     speed: float = 1.0
     loop: bool = False
     seconds: float = math.inf
     recorded_times: bool = False
+    as_live: bool = False
 
     def check(self, tracks: Sequence[Track], time_s: float) -> None:
         """Refuse, before anything is sent, what would collide or lie in the future."""
@@ -96,7 +98,7 @@ class Playback:
                         sample_format=SampleFormat.FLOAT32,
                         unit=recording.unit,
                         rpm=clip.kinematics.rpm,
-                        flags=Flags.REPLAY,
+                        flags=Flags.NONE if self.as_live else Flags.REPLAY,
                     )
                     yield Due(at_s + (copy + phase) * spread_s, frame)
                 if played_ns / 1e9 >= self.seconds - 1 / recording.rate_hz:

@@ -17,7 +17,9 @@ def up(
     ] = None,
     config: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Settings file, for the register, model and retention."),
+        typer.Option(
+            metavar="FILE", help="Settings file, for the register, model, retention and monitor."
+        ),
     ] = None,
     register: Annotated[
         Path | None,
@@ -35,7 +37,7 @@ def up(
         typer.Option(metavar="PORT", min=1, max=65535, help="InfluxDB's port, if it is free."),
     ] = None,
 ) -> None:
-    """Run a broker, a database and a scorer on this machine.
+    """Run a broker, a database, a scorer and the monitor on this machine.
 
     They listen on loopback only, and keep their data and generated logins in one folder.
     Ctrl-C stops them.
@@ -55,9 +57,9 @@ def up(
         folder or DATA_DIR, settings, broker_port=broker_port, influx_port=influx_port
     )
     with stop_request() as stop, stack:
-        scorer = stack.start_scorer()
+        children = [stack.broker, stack.database, stack.start_scorer(), stack.start_monitor()]
         typer.echo(_welcome(stack))
-        keep_running([stack.broker, stack.database, scorer], until=stop)
+        keep_running(children, until=stop)
 
 
 def _welcome(stack: "LocalStack") -> str:
@@ -68,6 +70,7 @@ def _welcome(stack: "LocalStack") -> str:
     flag = "" if found_unasked else f" --config {shlex.quote(str(stack.agent_config))}"
     return f"""bearingwatch is up. Ctrl-C stops it.
 
+  Console   {stack.monitor_settings.monitor.console_address}
   Broker    {settings.broker.host}:{settings.broker.port}
   InfluxDB  {settings.influx.url}, database {settings.influx.database}
             Frame rows expire after {settings.influx.frame_retention_days} days.
@@ -79,6 +82,7 @@ def _welcome(stack: "LocalStack") -> str:
 In another terminal{", in this folder" if found_unasked else ""}:
 
   bearingwatch replay FILE{flag}
+  bearingwatch status{flag.replace("agent.toml", "monitor.toml")}
 """
 
 
@@ -99,7 +103,7 @@ def demo(
 ) -> None:
     """Watch faults develop in a simulated plant.
 
-    The signals are simulated. The agent, broker, scorer and database are the real ones.
+    The signals are simulated. The agent, broker, scorer, database and monitor are the real ones.
 
     \b
     Examples:

@@ -19,7 +19,8 @@ _MACHINES = (
     ("Lube pump", 1790.0),
 )
 _POSITIONS = (("de", "drive end"), ("nde", "non-drive end"))
-_STORY_S = 60.0
+_STORY_S = 50.0
+_TO_RAISE_S = 20.0  # a fault must last before the monitor raises it
 # Each fault, with the share of the story after which it begins.
 _FAULTS = ((INNER_RACE, 0.1), (OUTER_RACE, 0.25), (BALL, 0.4))
 _GROWTH_SHARE = 0.3
@@ -38,7 +39,7 @@ def demo_plant(bearings: int, seconds: float | None, *, agent: str) -> list[Demo
 
     The faults are full-grown within a minute, and well before the end of a shorter run.
     """
-    story_s = _STORY_S if seconds is None else min(_STORY_S, max(0.0, seconds - 6))
+    story_s = _STORY_S if seconds is None else min(_STORY_S, max(0.0, seconds - _TO_RAISE_S))
     faults = _FAULTS[: max(1, bearings // 2)]
     failing = {n * bearings // len(faults): fault for n, fault in enumerate(faults)}
     plant = []
@@ -64,6 +65,7 @@ def demo_plant(bearings: int, seconds: float | None, *, agent: str) -> list[Demo
             machine=machine,
             position=position,
             bearing=scenario.bearing,
+            iso_class="medium_flexible",
             kinematics=Kinematics(orders=parse_bearing(scenario.bearing), rpm=rpm),
         )
         plant.append(DemoBearing(entry, scenario))

@@ -1,16 +1,15 @@
 """What the demo reads back from InfluxDB."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from bearingwatch.assessment import FAULTS
+from bearingwatch.health import read_health
 from bearingwatch.schema import FRAME, LIVE
 from bearingwatch.store import Store
 
-AGREEING_ROWS = 5
 TREND_ROWS = 15
 
 Rows = list[dict[str, Any]]
+Alarms = dict[str, tuple[str, str]]
 
 _THIS_RUN = f"FROM {FRAME} WHERE time >= $since_ns AND source = '{LIVE}'"
 
@@ -33,11 +32,10 @@ def count_rows(store: Store, since_ns: int) -> int:
     return sum(row["count"] for row in counts)
 
 
-def alarms(latest: Mapping[str, Rows]) -> dict[str, str]:
-    """Return the fault of each sensor whose last several rows agree on one."""
+def alarms(store: Store) -> Alarms:
+    """Return the level and the fault of each bearing that the monitor names as a source."""
     return {
-        sensor: fault
-        for sensor, rows in latest.items()
-        for fault in FAULTS
-        if [row["verdict"] for row in rows[:AGREEING_ROWS]] == [fault] * AGREEING_ROWS
+        row["sensor"]: (row["level"], row["fault"])
+        for row in read_health(store)
+        if row["fault"] and row["source"] == LIVE and not row["heard_from"]
     }

@@ -11,10 +11,10 @@ from rich.text import Text
 from bearingwatch.assessment import FAULTS, NORMAL, NOT_JUDGED
 from bearingwatch.schema import probability_field
 from bearingwatch.stack.demo_plant import DemoBearing
-from bearingwatch.stack.demo_rows import TREND_ROWS, Rows, alarms
+from bearingwatch.stack.demo_rows import TREND_ROWS, Alarms, Rows
 
 _BARS = "▁▂▃▄▅▆▇█"
-_LINES_AROUND_ROWS = 9
+_LINES_AROUND_ROWS = 10
 
 
 def in_words(verdict: str) -> str:
@@ -22,14 +22,23 @@ def in_words(verdict: str) -> str:
     return verdict.replace("_", " ")
 
 
+def alarm_words(raised: tuple[str, str]) -> str:
+    """Return a level and its fault."""
+    return f"{raised[0].upper()} {in_words(raised[1])}"
+
+
 def fleet_view(
-    plant: Sequence[DemoBearing], latest: Mapping[str, Rows], *, status: str, height: int | None
+    plant: Sequence[DemoBearing],
+    latest: Mapping[str, Rows],
+    raised: Alarms,
+    *,
+    status: str,
+    height: int | None,
 ) -> Group:
     """Draw the plant, alarms first, in at most `height` lines."""
-    raised = alarms(latest)
     table = Table(box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False, show_edge=False)
     table.add_column("Bearing", no_wrap=True)
-    table.add_column("Verdict", no_wrap=True, min_width=len("ALARM inner race"))
+    table.add_column("Verdict", no_wrap=True, min_width=len("WARNING inner race"))
     for heading in ("Inner", "Outer", "Ball", "mm/s"):
         table.add_column(heading, justify="right", no_wrap=True, min_width=max(4, len(heading)))
     table.add_column(f"Fault over {TREND_ROWS} s", no_wrap=True, width=TREND_ROWS)
@@ -37,7 +46,7 @@ def fleet_view(
     sensors = sorted((each.entry.sensor for each in plant), key=lambda name: name not in raised)
     shown = sensors if height is None else sensors[: max(1, height - _LINES_AROUND_ROWS)]
     for sensor in shown:
-        table.add_row(Text(sensor), *_cells(latest.get(sensor, []), alarm=sensor in raised))
+        table.add_row(Text(sensor), *_cells(latest.get(sensor, []), raised.get(sensor)))
     more = f"and {len(sensors) - len(shown)} more\n" if len(shown) < len(sensors) else ""
     story = ", ".join(
         f"{in_words(scenario.fault)} from {scenario.onset_s:.0f} s"
@@ -51,13 +60,13 @@ def fleet_view(
     )
 
 
-def _cells(rows: Rows, *, alarm: bool) -> list[Text]:
+def _cells(rows: Rows, raised: tuple[str, str] | None) -> list[Text]:
     if not rows:
         return [Text("waiting", "dim")]
     now = rows[0]
     verdict = now["verdict"]
-    if alarm:
-        label = Text(f"ALARM {in_words(verdict)}", "bold red")
+    if raised:
+        label = Text(alarm_words(raised), "bold red" if raised[0] == "alarm" else "bold yellow")
     else:
         style = "green" if verdict == NORMAL else "dim" if verdict in NOT_JUDGED else "yellow"
         label = Text(in_words(verdict), style)

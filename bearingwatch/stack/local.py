@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
+from pydantic import SecretStr
+
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.register import write_register
 from bearingwatch.settings import Settings, load_settings, local_config
@@ -17,6 +19,8 @@ from bearingwatch.stack.programs import find_programs
 
 LOCAL_AGENT = "local"
 SCORER_USER = "scorer"
+MONITOR_USER = "monitor"
+_MONITOR_READY = "the console is at"
 _SCORER_READY = "scoring frames"  # what a scorer logs once it has subscribed
 
 logger = logging.getLogger(__name__)
@@ -49,6 +53,7 @@ class LocalStack:
         self._wanted_ports = {"broker": broker_port, "influx": influx_port}
         self.agent_config = local_config(self.path, "agent")
         self.scorer_config = local_config(self.path, "scorer")
+        self.monitor_config = local_config(self.path, "monitor")
         self.register_path = (self._settings.register_path or self.path / "plant.csv").absolute()
         self._cleanup = ExitStack()
 
@@ -77,10 +82,32 @@ class LocalStack:
         """What a scorer, or a reader of the database, needs to reach this stack."""
         return load_settings(self.scorer_config)
 
+    @property
+    def monitor_settings(self) -> Settings:
+        """What the monitor runs with. The console's port is settled by `start_monitor`."""
+        return load_settings(self.monitor_config)
+
+    def start_monitor(self) -> Child:
+        """Start the monitor, and wait until its console answers."""
+        self._make_sure_of_register()
+        state, given = self._folder.state, self._settings.monitor
+        command = bearingwatch_command("monitor", "--config", self.monitor_config)
+        child = Child("The monitor", command, log=self.log("monitor"), ready_text=_MONITOR_READY)
+
+        def start(port: int) -> None:
+            state.ports["console"] = port
+            self._write_settings()
+            self.adopt(child)
+
+        is_named = "console_port" in given.model_fields_set
+        wanted = given.console_port if is_named else state.ports.get("console", given.console_port)
+        start_on_free_ports(start, [wanted])
+        self._folder.save()
+        return child
+
     def start_scorer(self) -> Child:
         """Start one more scorer, and wait until it has subscribed."""
-        if not self._settings.register_path and not self.register_path.exists():
-            write_register(self.register_path, [])
+        self._make_sure_of_register()
         command = bearingwatch_command("scorer", "--config", self.scorer_config)
         log = self.log("scorer")
         return self.adopt(Child("The scorer", command, log=log, ready_text=_SCORER_READY))
@@ -95,9 +122,13 @@ class LocalStack:
         child.start()
         return child
 
+    def _make_sure_of_register(self) -> None:
+        if not self._settings.register_path and not self.register_path.exists():
+            write_register(self.register_path, [])
+
     def _start_services(self) -> None:
         state = self._folder.state
-        for path in (self.agent_config, self.scorer_config):
+        for path in (self.agent_config, self.scorer_config, self.monitor_config):
             if path.exists() and not state.passwords:
                 raise BearingwatchError(
                     f"{path} would be overwritten, and no stack.json says that a stack wrote it: "
@@ -121,7 +152,8 @@ class LocalStack:
 
     def _start_broker(self, port: int) -> None:
         passwords = {
-            user: self._folder.password(f"mosquitto/{user}") for user in (LOCAL_AGENT, SCORER_USER)
+            user: self._folder.password(f"mosquitto/{user}")
+            for user in (LOCAL_AGENT, SCORER_USER, MONITOR_USER)
         }
         self.broker = self.adopt(
             prepare_broker(self._folder, self._programs, port=port, passwords=passwords)
@@ -145,20 +177,29 @@ class LocalStack:
             self.agent_config,
             {"broker": self._broker_login(LOCAL_AGENT), "agent": {"spool_dir": "spool"}},
         )
-        model = self._settings.scorer.model
+        state, given = self._folder.state, self._settings
+        influx = given.influx.model_dump() | {
+            "url": f"http://{LOOPBACK}:{state.ports['influx']}",
+            "username": SCORER_USER,
+            "frame_retention_days": state.frame_retention_days,
+            "password": self._folder.password(f"influxdb/{SCORER_USER}"),
+        }
+        shared = {"register": self.register_path, "influx": influx}
+        model = given.scorer.model
+        scorer = given.scorer.model_dump() | {"model": model and model.absolute()}
         write_toml(
             self.scorer_config,
-            {
-                "register": self.register_path,
-                "broker": self._broker_login(SCORER_USER),
-                "influx": self._settings.influx.model_dump()
-                | {
-                    "url": f"http://{LOOPBACK}:{self._folder.state.ports['influx']}",
-                    "username": SCORER_USER,
-                    "frame_retention_days": self._folder.state.frame_retention_days,
-                    "password": self._folder.password(f"influxdb/{SCORER_USER}"),
-                },
-                "scorer": self._settings.scorer.model_dump()
-                | {"model": model and model.absolute()},
-            },
+            shared | {"broker": self._broker_login(SCORER_USER), "scorer": scorer},
+        )
+        is_named = "state_dir" in given.monitor.model_fields_set
+        monitor = {
+            name: value.get_secret_value() if isinstance(value, SecretStr) else value
+            for name, value in given.monitor
+        } | {
+            "state_dir": given.monitor.state_dir.absolute() if is_named else "monitor",
+            "console_port": state.ports.get("console", given.monitor.console_port),
+        }
+        write_toml(
+            self.monitor_config,
+            shared | {"broker": self._broker_login(MONITOR_USER), "monitor": monitor},
         )

@@ -1,6 +1,7 @@
 """The worker's loop: score what has come, write it in one batch, and only then acknowledge."""
 
 import logging
+import secrets
 import time
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,9 +12,9 @@ from bearingwatch.ack import Ack, AckStatus
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.mqtt import connect
 from bearingwatch.register import RegisterWatcher, read_register
-from bearingwatch.schema import Row
+from bearingwatch.schema import Row, arrival_row
 from bearingwatch.settings import Settings
-from bearingwatch.store import Fate, Store
+from bearingwatch.store import Fate, Outcome, Store
 from bearingwatch.topics import ack_topic_for, shared_frames_filter
 from bearingwatch.wire import peek_id
 from scorer.assessor import Assessor
@@ -25,6 +26,7 @@ _GATHER_S = 0.02  # a write costs about as much as scoring a frame, so wait brie
 _LONGEST_BATCH_S = 0.25  # well inside the time after which an agent spools a frame
 _COMPLAINT_INTERVAL_S = 10.0
 _RECEIVE_MAXIMUM = 200
+_FRAMES_PER_ARRIVAL = 100  # InfluxDB documents a limit of 64 kB for a text field
 _STATUSES = {
     Fate.STORED: AckStatus.STORED,
     Fate.REFUSED: AckStatus.REJECTED,
@@ -55,6 +57,7 @@ class Worker:
         self._quiet_until: dict[AckStatus, float] = {}
         self._client: Client
         self._has_subscribed = False
+        self._id, self._arrival_ns = secrets.token_hex(4), 0
 
     def run(self, should_stop: Callable[[], bool]) -> None:
         """Work until told to stop. Frames left in the inbox are sent again by their agents."""
@@ -71,7 +74,7 @@ class Worker:
                 if not self._has_subscribed:
                     link.raise_if_refused()
                 batch = self._score_batch()
-                outcomes = store.write([scored.row for scored in batch])
+                outcomes = self._write(store, [scored.row for scored in batch])
                 for (topic, boot_id, sequence, _), outcome in zip(batch, outcomes, strict=True):
                     status = _STATUSES[outcome.fate]
                     self._answer(
@@ -80,6 +83,19 @@ class Worker:
                             boot_id=boot_id, sequence=sequence, status=status, reason=outcome.reason
                         ),
                     )
+
+    def _write(self, store: Store, rows: list[Row]) -> list[Outcome]:
+        """Store rows and announce them. One that the monitor cannot find must be sent again."""
+        outcomes = store.write(rows)
+        stored = [row for row, each in zip(rows, outcomes, strict=True) if each.fate is Fate.STORED]
+        for first in range(0, len(stored), _FRAMES_PER_ARRIVAL):
+            self._arrival_ns = max(time.time_ns(), self._arrival_ns + 1)
+            part = stored[first : first + _FRAMES_PER_ARRIVAL]
+            (told,) = store.write([arrival_row(part, scorer=self._id, time_ns=self._arrival_ns)])
+            if told.fate is not Fate.STORED:
+                held = Outcome(Fate.HELD, told.reason)
+                return [held if each.fate is Fate.STORED else each for each in outcomes]
+        return outcomes
 
     def _subscribe(self, client: Client) -> None:
         self._client = client

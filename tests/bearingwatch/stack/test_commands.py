@@ -13,7 +13,6 @@ from bearingwatch.assessment import FAULTS
 from bearingwatch.register import RegisterEntry, write_register
 from bearingwatch.stack.child import bearingwatch_command
 from bearingwatch.stack.demo_plant import demo_plant
-from bearingwatch.stack.demo_rows import alarms
 from bearingwatch.stack.demo_view import fleet_view
 
 linux_only = pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="reads /proc")
@@ -53,7 +52,7 @@ def wait_until(condition):
 def test_up_leaves_no_process_behind(tmp_path, number):
     with running_up(tmp_path) as up:
         started = children(up)
-        assert len(started) == 3
+        assert len(started) == 4
         up.send_signal(number)
         assert up.wait() == (-number if number == signal.SIGKILL else 0)
     wait_until(lambda: all(map(has_ended, started)))
@@ -65,7 +64,7 @@ def test_up_starts_again_what_has_died(tmp_path):
         started = children(up)
         for pid in started:
             os.kill(pid, signal.SIGKILL)
-        wait_until(lambda: len(children(up) - started) == 3)
+        wait_until(lambda: len(children(up) - started) == 4)
 
 
 def demo(*arguments):
@@ -75,8 +74,8 @@ def demo(*arguments):
 
 def test_the_demo_finds_its_faults_and_counts_only_this_run(tmp_path):
     assert "6 frames sent, 6 rows" in demo("--bearings=6", "--seconds=1", "--dir", tmp_path).stdout
-    summary = json.loads(demo("--bearings=6", "--seconds=8", "--dir", tmp_path, "--json").stdout)
-    assert summary["frames_sent"] == summary["rows_stored"] == 48
+    summary = json.loads(demo("--bearings=6", "--seconds=22", "--dir", tmp_path, "--json").stdout)
+    assert summary["frames_sent"] == summary["rows_stored"] == 132
     assert summary["latency_p99_s"] > 0
     assert sorted(each["fault"] for each in summary["injected"]) == sorted(FAULTS)
     assert summary["alarms"] == summary["injected"]
@@ -91,26 +90,13 @@ def test_the_demo_leaves_a_real_plant_alone(tmp_path):
     assert (tmp_path / "plant.csv").read_bytes() == before
 
 
-@pytest.mark.parametrize(
-    ("verdicts", "expected"),
-    [
-        (["ball"] * 5 + ["normal"], {"s": "ball"}),
-        (["ball"] * 4, {}),
-        (["ball"] * 4 + ["inner_race"], {}),
-        (["unclear"] * 5, {}),
-    ],
-)
-def test_an_alarm_needs_five_rows_that_agree_on_a_fault(verdicts, expected):
-    assert alarms({"s": [{"verdict": verdict} for verdict in verdicts]}) == expected
-
-
 def test_a_large_plant_fits_the_screen_with_its_alarms_on_top():
     plant = demo_plant(200, None, agent="local")
     assert len({each.entry.sensor for each in plant}) == 200
     last = plant[-1].entry.sensor
     console = Console(width=80, record=True)
     latest = {last: [{"verdict": "ball", "p_normal": 0.0, "p_ball": 1.0}] * 5}
-    console.print(fleet_view(plant, latest, status="", height=24))
+    console.print(fleet_view(plant, latest, {last: ("alarm", "ball")}, status="", height=24))
     lines = console.export_text().splitlines()
     assert len(lines) <= 24
     assert lines[4].split()[:4] == [last, "ALARM", "ball", "100%"]

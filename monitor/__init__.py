@@ -1,0 +1,1 @@
+"""The one place that remembers and decides: baselines, alarms, notifications and the console."""

@@ -1,0 +1,32 @@
+"""Learns from the scorers' `arrival` rows which frames have come, however old they are."""
+
+from bearingwatch.schema import ARRIVAL, arrived_frames
+from bearingwatch.store import Store
+from monitor.status import Key
+
+_PAGE = 2000
+
+
+def read_arrivals(
+    store: Store, cursors: dict[str, int]
+) -> tuple[dict[Key, list[int]], dict[str, int]]:
+    """Return the times of the frames stored since `cursors`, and the cursors to go on from.
+
+    Each scorer has its own cursor, in its own time, so the hosts' clocks need not agree.
+    """
+    arrived: dict[Key, list[int]] = {}
+    after = {}
+    for newest in store.query(f"SELECT last(count) FROM {ARRIVAL} GROUP BY scorer"):  # noqa: S608
+        scorer = newest["scorer"]
+        after[scorer] = cursors.get(scorer, 0)
+        if newest["time"] <= after[scorer]:
+            continue
+        for row in store.query(
+            f"SELECT frames FROM {ARRIVAL} WHERE scorer = $scorer AND time > {after[scorer]:d} "  # noqa: S608
+            f"LIMIT {_PAGE}",
+            scorer=scorer,
+        ):
+            after[scorer] = row["time"]
+            for sensor, source, time_ns in arrived_frames(row["frames"]):
+                arrived.setdefault(Key(sensor, source), []).append(time_ns)
+    return arrived, after

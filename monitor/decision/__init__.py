@@ -1,0 +1,1 @@
+"""The alarm decision: pure functions of rows and events, in the rows' own time."""

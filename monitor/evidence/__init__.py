@@ -1,0 +1,5 @@
+from contextlib import nullcontext
+
+
+def keeping_evidence(context):
+    return nullcontext()

@@ -1,0 +1,113 @@
+"""What must outlive a restart: people's events, checkpoints, and how far the rows were read."""
+
+import json
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from monitor.decision.bearing import Bearing
+from monitor.events import Event
+from monitor.state_file import open_state
+from monitor.status import Key
+
+FORMAT_VERSION = 1
+_SCHEMA = """
+CREATE TABLE event (number INTEGER PRIMARY KEY, body TEXT NOT NULL);
+CREATE TABLE checkpoint (
+    sensor TEXT, source TEXT, position_ns INTEGER, body TEXT NOT NULL,
+    PRIMARY KEY (sensor, source, position_ns)
+);
+CREATE TABLE progress (only INTEGER PRIMARY KEY, cursors TEXT NOT NULL, late TEXT NOT NULL)
+"""
+_OWN = "sensor = ? AND source = ?"
+_BEARING, _EVENT = TypeAdapter(Bearing), TypeAdapter(Event)
+
+
+class Checkpoint(NamedTuple):
+    """A bearing with all rows and events up to `position_ns` taken in."""
+
+    position_ns: int
+    body: bytes
+
+    @classmethod
+    def of(cls, bearing: Bearing) -> "Checkpoint":
+        """Freeze it."""
+        return cls(bearing.position_ns or 0, _BEARING.dump_json(bearing))
+
+    def bearing(self) -> Bearing:
+        """Return a copy to go on from."""
+        return _BEARING.validate_json(self.body)
+
+
+# ruff: noqa: S608
+class Journal:
+    """`journal.sqlite`. Changes last from `commit`; an event at once."""
+
+    def __init__(self, folder: Path) -> None:
+        self._database = open_state(folder / "journal.sqlite", _SCHEMA, FORMAT_VERSION)
+
+    def close(self) -> None:
+        """Let another monitor have it."""
+        self._database.close()
+
+    def events(self) -> list[Event]:
+        """Return the whole log, oldest first."""
+        bodies = self._database.execute("SELECT body FROM event ORDER BY number")
+        return [_EVENT.validate_json(body) for (body,) in bodies]
+
+    def append(self, event: Event) -> None:
+        """Add to the log."""
+        self._database.execute("INSERT INTO event (body) VALUES (?)", [_EVENT.dump_json(event)])
+        self._database.commit()
+
+    def newest_checkpoints(self) -> dict[Key, Checkpoint]:
+        """Return each bearing's."""
+        rows = self._database.execute(
+            "SELECT sensor, source, max(position_ns), body FROM checkpoint GROUP BY sensor, source"
+        )
+        return {Key(sensor, source): Checkpoint(*rest) for sensor, source, *rest in rows}
+
+    def checkpoints(self, key: Key) -> list[Checkpoint]:
+        """Return one bearing's, oldest first."""
+        rows = self._database.execute(
+            f"SELECT position_ns, body FROM checkpoint WHERE {_OWN} ORDER BY position_ns", key
+        )
+        return [Checkpoint(*row) for row in rows]
+
+    def save(
+        self, key: Key, new: Iterable[Checkpoint], *, replacing_from_ns: int | None = None
+    ) -> None:
+        """Add checkpoints, and thin out the old so that their gaps grow with their age."""
+        execute = self._database.execute
+        if replacing_from_ns is not None:
+            execute(
+                f"DELETE FROM checkpoint WHERE {_OWN} AND position_ns >= ?",
+                (*key, replacing_from_ns),
+            )
+        for checkpoint in new:
+            execute("REPLACE INTO checkpoint VALUES (?, ?, ?, ?)", (*key, *checkpoint))
+        found = execute(f"SELECT position_ns FROM checkpoint WHERE {_OWN} ORDER BY 1", key)
+        positions = [position_ns for (position_ns,) in found]
+        kept_ns = positions[0]
+        for position_ns, next_ns in pairwise(positions[1:]):
+            if next_ns - kept_ns < positions[-1] - next_ns:
+                execute(
+                    f"DELETE FROM checkpoint WHERE {_OWN} AND position_ns = ?", (*key, position_ns)
+                )
+            else:
+                kept_ns = position_ns
+
+    def progress(self) -> tuple[dict[str, int], dict[Key, int]]:
+        """Return the arrival cursors, and from when each bearing must be worked out again."""
+        row = self._database.execute("SELECT cursors, late FROM progress").fetchone()
+        cursors, late = map(json.loads, row or ("{}", "[]"))
+        return cursors, {Key(*key): time_ns for key, time_ns in late}
+
+    def commit(self, cursors: Mapping[str, int], late: Mapping[Key, int]) -> None:
+        """Store the progress, in one transaction with the checkpoints saved since the last."""
+        values = json.dumps(cursors), json.dumps(list(late.items()))
+        self._database.execute("REPLACE INTO progress VALUES (1, ?, ?)", values)
+        self._database.commit()

@@ -1,0 +1,5 @@
+from contextlib import nullcontext
+
+
+def notifying(context):
+    return nullcontext()
