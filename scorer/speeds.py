@@ -9,14 +9,14 @@ from scorer.dsp.speed import Candidate, candidates
 USUAL_RPM = (480.0, 3700.0)
 FEWEST_REVOLUTIONS = 7.5
 SAMPLES_PER_IMPACT = 12
-_USUAL_BPFI = 5.5
+_USUAL_BPFO, _USUAL_BPFI = 3.5, 5.5
+_FAR_OFF, _NEAR = 2.1, 1.05
+_SURE = 0.9
 
 
 def speeds_of(spectrum: Spectrum, rate_hz: float, kinematics: Kinematics) -> list[Candidate]:
     """Return the stated speed, or the likely ones. Raise `NotJudgedError` if none can be read."""
-    bpfi = kinematics.orders.bpfi if kinematics.orders else _USUAL_BPFI
-    slowest_hz = FEWEST_REVOLUTIONS * rate_hz / len(spectrum.standard)
-    fastest_hz = rate_hz / (SAMPLES_PER_IMPACT * bpfi)
+    slowest_hz, fastest_hz = _readable_hz(spectrum, rate_hz, kinematics)
     if kinematics.rpm:
         found = [Candidate(kinematics.rpm / 60, 1.0)]
     else:
@@ -27,10 +27,11 @@ def speeds_of(spectrum: Spectrum, rate_hz: float, kinematics: Kinematics) -> lis
         found = [Candidate((high_rpm if high_hz < slowest_hz else low_rpm) / 60, 1.0)]
     shaft_hz = found[0].shaft_hz
     if shaft_hz < slowest_hz:
+        needed_s = len(spectrum.standard) / rate_hz * slowest_hz / shaft_hz
         raise NotJudgedError(
             UNSUPPORTED,
             f"at {60 * shaft_hz:.0f} rpm the frame holds too few revolutions; "
-            f"it must last {FEWEST_REVOLUTIONS / shaft_hz:.2g} s, better {20 / shaft_hz:.2g} s",
+            f"it must last {needed_s:.3g} s, better {needed_s * 20 / FEWEST_REVOLUTIONS:.3g} s",
         )
     if shaft_hz > fastest_hz:
         raise NotJudgedError(
@@ -39,3 +40,25 @@ def speeds_of(spectrum: Spectrum, rate_hz: float, kinematics: Kinematics) -> lis
             f"{rate_hz * shaft_hz / fastest_hz:.0f} Hz or more, not {rate_hz:g}",
         )
     return found
+
+
+def other_speed(spectrum: Spectrum, rate_hz: float, kinematics: Kinematics) -> float | None:
+    """Return a speed in hertz that the frame clearly shows, if that is not the stated one."""
+    stated = (kinematics.rpm, kinematics.rpm) if kinematics.rpm else kinematics.rpm_range
+    if stated is None or kinematics.orders is None:
+        return None
+    low_hz, high_hz = stated[0] / 60, stated[1] / 60
+    slowest_hz, fastest_hz = _readable_hz(spectrum, rate_hz, kinematics)
+    searched = max(low_hz / _FAR_OFF, slowest_hz), min(high_hz * _FAR_OFF, fastest_hz)
+    best = candidates(spectrum, *searched, kinematics)[0]
+    if best.probability < _SURE or low_hz / _NEAR < best.shaft_hz < high_hz * _NEAR:
+        return None
+    return best.shaft_hz
+
+
+def _readable_hz(spectrum: Spectrum, rate_hz: float, kinematics: Kinematics) -> tuple[float, float]:
+    """Return the slowest and the fastest shaft that the frame can be read at."""
+    orders = kinematics.orders
+    bpfo, bpfi = (orders.bpfo, orders.bpfi) if orders else (_USUAL_BPFO, _USUAL_BPFI)
+    revolutions = FEWEST_REVOLUTIONS / min(bpfo, 1)  # and as many impacts
+    return revolutions * rate_hz / len(spectrum.standard), rate_hz / (SAMPLES_PER_IMPACT * bpfi)

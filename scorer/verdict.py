@@ -29,13 +29,13 @@ def decide(probabilities: dict[str, float]) -> tuple[str, str]:
 def summarise(frames: Sequence[Assessment]) -> Assessment:
     """Judge a recording by its frames' mean probabilities. Levels and speed are medians."""
     judged = [frame for frame in frames if frame.probabilities]
-    verdict, _ = Counter(frame.verdict for frame in frames).most_common(1)[0]
+    verdict, reason = _commonest(frames)
     counted = judged or frames
     names = dict.fromkeys(name for frame in counted for name in frame.indicators)
     speeds = [frame.rpm for frame in counted if frame.rpm is not None]
     summary = Assessment(
         verdict=verdict,
-        reason=next(frame.reason for frame in frames if frame.verdict == verdict),
+        reason=reason,
         indicators={
             name: median(frame.indicators[name] for frame in counted if name in frame.indicators)
             for name in names
@@ -49,7 +49,9 @@ def summarise(frames: Sequence[Assessment]) -> Assessment:
         return replace(summary, verdict=UNCLEAR, reason=unfamiliar[0].reason)
     stops = sum(frame.verdict == STOPPED for frame in frames) if len(judged) >= _A_FEW else 0
     if 3 * len(judged) < len(frames) - stops or not judged:
-        return summary
+        others = [each for each in frames if not each.probabilities]
+        verdict, reason = _commonest(others)
+        return replace(summary, verdict=verdict, reason=reason)
     verdict, reason = decide(_mean([frame.probabilities for frame in judged]))
     if verdict == UNCLEAR == summary.verdict:
         reason = summary.reason
@@ -69,6 +71,11 @@ def summarise(frames: Sequence[Assessment]) -> Assessment:
             name: _mean([each.members[name] for each in judged]) for name in judged[0].members
         },
     )
+
+
+def _commonest(frames: Sequence[Assessment]) -> tuple[str, str]:
+    verdict, _ = Counter(frame.verdict for frame in frames).most_common(1)[0]
+    return verdict, next(frame.reason for frame in frames if frame.verdict == verdict)
 
 
 def _mean(each: Sequence[dict[str, float]]) -> dict[str, float]:

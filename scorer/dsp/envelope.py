@@ -48,8 +48,8 @@ class Envelopes:
 
     def index(self, hz: NDArray[np.floating]) -> NDArray[np.intp]:
         """Return the points nearest to some frequencies."""
-        nearest = (np.abs(hz) * self.points_per_hz + 0.5).astype(np.intp)
-        return np.minimum(nearest, len(self.direct) - 1)
+        nearest = np.minimum(np.abs(hz) * self.points_per_hz + 0.5, len(self.direct) - 1)
+        return np.asarray(nearest, np.intp)
 
 
 @dataclass(frozen=True, slots=True)

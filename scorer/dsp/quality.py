@@ -17,6 +17,8 @@ _BANDS = 40
 _EIGHT_REPEATS = np.ones(8, np.bool_).view(np.uint64)[0]
 _MAINS_TOLERANCE = 0.004
 _HUM_HARMONICS = 40
+_LEAST_SLIP = 0.006
+_TONE_LINES, _LEAST_NOISE = 200, 1e-6
 
 
 class NotJudgedError(Exception):
@@ -73,9 +75,21 @@ def _is_hum(spectrum: Spectrum) -> bool:
     for mains_hz in MAINS_HZ:
         rest = power * _beside_mains(len(power), spectrum.seconds, mains_hz)
         share = float(rest.sum() / (power.sum() + 1e-20))
-        if share < 1e-3 or (share < 0.5 and _is_featureless(rest)):
-            return True
+        if share < 1e-3 or (share < 0.5 and _is_noise(rest)):
+            return not _slips(power, spectrum.seconds, mains_hz)
     return False
+
+
+def _slips(power: Floats, seconds: float, mains_hz: float) -> bool:
+    """Say whether the tone at the mains stands just below it, as a two-pole motor's shaft does."""
+    mains_line = round(mains_hz * seconds)
+    reach = 5 + round(_MAINS_TOLERANCE * mains_line)
+    lines = np.arange(max(mains_line - reach, 1), min(mains_line + reach, len(power)))
+    tone = power[lines - 1]
+    if not len(tone) or tone.max() < 50 * np.median(power[: 4 * mains_line + reach]):
+        return False
+    tone = np.where(tone > 0.01 * tone.max(), tone, 0)
+    return bool(tone @ lines < tone.sum() * ((1 - _LEAST_SLIP) * mains_hz * seconds - 0.05))
 
 
 @lru_cache(maxsize=1)
@@ -85,9 +99,25 @@ def _off_smooth_slope() -> Floats:
     return (np.eye(_BANDS) - slopes @ np.linalg.pinv(slopes)).astype(np.float32)
 
 
+def _is_noise(power: Floats) -> bool:
+    """Say whether a spectrum is featureless, as a whole or up to where a filter cuts it off."""
+    if _is_featureless(power):
+        return True
+    bands = power[: len(power) // _BANDS * _BANDS].reshape(_BANDS, -1)
+    means = bands.sum(axis=1) / np.maximum(np.count_nonzero(bands, axis=1), 1)
+    passed = means[1:4].mean()
+    if means[-1] > passed / 10 or (means[2:] > 2 * np.minimum.accumulate(means[1:-1])).any():
+        return False
+    cut = 1 + int(np.argmax(means[1:] < passed / 2))
+    tones = bands[1:].max(axis=1) > (math.log(len(power)) + 9) * means[:-1]
+    return cut > 3 and not tones.any() and _is_featureless(bands[:cut].ravel())
+
+
 def _is_featureless(power: Floats) -> bool:
     """Say whether a spectrum is that of electronic noise: no resonance and no tone."""
     width = int(0.75 * len(power)) // (_BANDS + 1)  # a recorder's filter shapes the top
+    if width < 2:
+        return False
     bands = power[: (_BANDS + 1) * width].reshape(-1, width)
     counts = np.count_nonzero(bands, axis=1)
     if counts.min() < 2:
@@ -106,13 +136,23 @@ def _is_featureless(power: Floats) -> bool:
     return not ((near[:, 12] > 3 * highest * floor) & (floor > 0)).any()
 
 
+def check_broadband(spectrum: Spectrum) -> None:
+    """Raise `NotJudgedError` for pure tones: whitening would read their rounding as impacts."""
+    power = spectrum.hann_power(1, len(spectrum.lines))
+    tones = min(_TONE_LINES, len(power) // 8)
+    rest = np.partition(power, -tones)[:-tones]
+    if rest.sum() < _LEAST_NOISE * power.sum():
+        raise NotJudgedError(BAD_SIGNAL, "only pure tones or drift, which no machine gives")
+
+
 def check_running(spectrum: Spectrum, unit: Unit) -> None:
     """Raise `NotJudgedError` if nothing shows that a machine runs: silence is not health."""
     if unit.in_g and spectrum.rms * unit.in_g < _RESTING_G:
         raise NotJudgedError(STOPPED, f"the vibration is below {_RESTING_G:g} g")
     power = spectrum.hann_power(1, len(spectrum.lines))
     for mains_hz in MAINS_HZ:
-        if _is_featureless(power * _beside_mains(len(power), spectrum.seconds, mains_hz)):
+        rest = power * _beside_mains(len(power), spectrum.seconds, mains_hz)
+        if _is_noise(rest) and not _slips(power, spectrum.seconds, mains_hz):
             if spectrum.rms * (unit.in_g or 0) > _LOUDEST_REST_G:
                 raise NotJudgedError(BAD_SIGNAL, "only loud noise; check the sensor and its cable")
             raise NotJudgedError(

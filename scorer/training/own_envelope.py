@@ -15,7 +15,7 @@ from torch.nn.functional import cross_entropy
 from bearingwatch.assessment import CLASSES
 from bearingwatch.kinematics import Kinematics
 from scorer.dsp.spectrum import Spectrum
-from scorer.front_ends.envelope import tables_of
+from scorer.front_ends.envelope import mended, tables_of
 from scorer.models.bundle import Bundle, Card
 from scorer.models.inputs import Inputs, envelope_inputs
 from scorer.speeds import speeds_of
@@ -44,6 +44,7 @@ class EnvelopeTrainer:
 
     def read(self, spectra: Sequence[Spectrum], rate_hz: float, kinematics: Kinematics) -> Inputs:
         """Lay out a frame at its likeliest speed."""
+        spectra = mended(spectra, rate_hz, kinematics)
         shaft_hz = speeds_of(spectra[0], rate_hz, kinematics)[0].shaft_hz
         return envelope_inputs(tables_of(spectra, shaft_hz, kinematics))
 
