@@ -1,5 +1,6 @@
 """The running time left until the alarm level, where the trend is real."""
 
+import math
 from dataclasses import dataclass, field
 from statistics import fmean
 
@@ -12,7 +13,7 @@ _SHORTEST_SPAN_H = 1.0
 _LEAST_CHANGE_DB = 2.0
 _FARTHEST_SPANS = 5
 # Wear is not steady, so the fit's own interval is widened by this factor either way.
-_UNSTEADINESS = 2.0
+_UNSTEADINESS = 3.0
 
 
 @dataclass(slots=True)
@@ -60,11 +61,13 @@ def forecast_of(points: list[tuple[float, float]]) -> Forecast | None:
     if max(whole.high_slope, later.high_slope) >= 0 or -whole.slope * span_h < _LEAST_CHANGE_DB:
         return None
     left_db = later.intercept + later.slope * points[-1][0]
-    left_h = left_db / -later.slope
+    # Early wear grows more like a straight line in amplitude than in decibels, which takes longer.
+    linear_left_db = (10 ** (left_db / 20) - 1) * 20 / math.log(10)
+    left_h = linear_left_db / -later.slope
     if not 0 < left_h <= _FARTHEST_SPANS * span_h:
         return None
     return Forecast(
         hours=float(left_h),
         earliest_hours=float(left_db / -min(whole.low_slope, later.low_slope) / _UNSTEADINESS),
-        latest_hours=float(left_db / -max(whole.high_slope, later.slope) * _UNSTEADINESS),
+        latest_hours=float(linear_left_db / -max(whole.high_slope, later.slope) * _UNSTEADINESS),
     )
