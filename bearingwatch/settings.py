@@ -27,6 +27,8 @@ _PATHS = {
     ("agent", "spool_dir"),
     ("scorer", "model"),
     ("monitor", "state_dir"),
+    ("monitor", "console_cert_file"),
+    ("monitor", "console_key_file"),
 }
 
 
@@ -123,10 +125,16 @@ class MonitorSettings(_Section):
         default=5 * 2**30, gt=0, description="The size limit of the recordings kept as evidence."
     )
     console_host: str = Field(
-        default="127.0.0.1", min_length=1, description="Beyond loopback, it needs a password."
+        default="127.0.0.1",
+        min_length=1,
+        description="Beyond loopback, it needs a password, a certificate and its key.",
     )
     console_port: int = Field(default=8750, ge=1, le=65535, description="TCP port.")
     console_password: SecretStr = Field(default=SecretStr(""), description="For any user name.")
+    console_cert_file: Path | None = Field(
+        default=None, description="A PEM certificate, with its chain. Setting it turns TLS on."
+    )
+    console_key_file: Path | None = Field(default=None, description="That certificate's PEM key.")
     console_url: str = Field(
         default="",
         pattern=r"^(https?://[^@\s]+)?$",
@@ -139,7 +147,8 @@ class MonitorSettings(_Section):
         host = self.console_host
         host = socket.getfqdn() if host in ("0.0.0.0", "::") else host  # noqa: S104
         host = f"[{host}]" if ":" in host else host
-        return self.console_url.rstrip("/") or f"http://{host}:{self.console_port}"
+        scheme = "https" if self.console_cert_file else "http"
+        return self.console_url.rstrip("/") or f"{scheme}://{host}:{self.console_port}"
 
 
 class Settings(_Section):
