@@ -7,6 +7,7 @@ from bearingwatch.errors import BearingwatchError
 
 MAX_RPM = 120_000.0
 MAX_ORDER = 200.0
+MAX_IGNORED_ORDER = 10_000.0
 FRAME_REVOLUTIONS = 20
 MAX_FRAME_SECONDS = 60
 
@@ -83,8 +84,10 @@ class Kinematics:
                 f"not from {self.rpm_range[0]:g} to {self.rpm_range[1]:g}"
             )
         for order in self.ignore_orders:
-            if not 0 < order < math.inf:
-                raise BearingwatchError(f"an order to ignore is above 0, not {order:g}")
+            if not 0 < order <= MAX_IGNORED_ORDER:
+                raise BearingwatchError(
+                    f"an order to ignore is above 0 and up to {MAX_IGNORED_ORDER:g}, not {order:g}"
+                )
 
     @property
     def frame_seconds(self) -> float:

@@ -133,9 +133,10 @@ def replay(
       bearingwatch replay pump.wav --rpm 1480 --speed max
     """  # noqa: D301
     from bearingwatch.bearing_text import parse_bearing
+    from bearingwatch.manifest import ManifestEntry
     from bearingwatch.recordings.labels import parse_unit
     from bearingwatch.settings import load_settings
-    from edge_agent.clips import Overrides, find_clips
+    from edge_agent.clips import find_clips
     from edge_agent.clock import now_s
     from edge_agent.delivery import run_replay
     from edge_agent.playback import Playback
@@ -157,7 +158,8 @@ def replay(
             "add --write-register PATH to write its row, then replay without it"
         )
     settings = load_settings(config)
-    overrides = Overrides(
+    options = ManifestEntry(
+        path=Path(),
         rate_hz=rate,
         channel=channel,
         unit=parse_unit(unit) if unit else None,
@@ -165,7 +167,8 @@ def replay(
             parse_speed(rpm), orders=parse_bearing(text) if (text := bearing or orders) else None
         ),
     )
-    tracks = arrange(find_clips(paths, overrides), sensor=sensor, bearings=bearings)
+    clips = find_clips([replace(options, path=path) for path in paths])
+    tracks = arrange(clips, sensor=sensor, bearings=bearings)
     if write_register:
         from edge_agent.register_rows import save_register
 

@@ -36,18 +36,21 @@ def diagnose(
     ] = None,
     model: Annotated[Path | None, Option(help="A model bundle. Default: the one shipped.")] = None,
     as_json: Annotated[bool, Option("--json", help="One line of JSON for each file.")] = False,
+    report: Annotated[
+        Path | None, Option(metavar="OUT.html", help="Also write the plots, as one HTML file.")
+    ] = None,
 ) -> None:
     """Name the bearing fault in recordings, with no server.
 
     \b
     Examples:
-      bearingwatch diagnose pump.wav --rpm 1480 --bearing 6205
+      bearingwatch diagnose pump.wav --rpm 1480 --bearing 6205 --report pump.html
       bearingwatch diagnose 209.mat --rate 12000 --channel DE --bearing 6205 --json
     """  # noqa: D301
     from bearingwatch.manifest import ManifestEntry
     from bearingwatch.recordings.labels import parse_unit
+    from bearingwatch.sources import entries_of
     from scorer.assessor import Assessor
-    from scorer.diagnose.sources import entries_of
 
     if bearing and orders:
         raise BearingwatchError("give --bearing or --orders, not both")
@@ -64,6 +67,11 @@ def diagnose(
         kinematics=kinematics,
     )
     entries = [entry for path in files for entry in entries_of(replace(options, path=path))]
+    pages = None
+    if report:
+        from scorer.report.report import Report
+
+        pages = Report(report, recordings=len(entries))
     assessor = Assessor(model)
     refused = False
     for entry in entries:
@@ -71,10 +79,16 @@ def diagnose(
             found = diagnose_recording(
                 entry.open(), entry.kinematics, assessor, frame_seconds=frame_seconds
             )
+            if pages:
+                pages.add(found)
         except BearingwatchError as error:
             print_refusal(str(error))
+            if pages:
+                pages.add_refusal(str(error))
             refused = True
         else:
             typer.echo(json.dumps(found.as_dict()) if as_json else describe(found))
+    if pages:
+        pages.write()
     if refused:
         raise typer.Exit(1)

@@ -8,7 +8,8 @@ import soundfile
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.frame import Flags
-from edge_agent.clips import Overrides, find_clips
+from bearingwatch.manifest import ManifestEntry
+from edge_agent.clips import find_clips
 from edge_agent.clock import now_s
 from edge_agent.playback import Playback
 from edge_agent.tracks import arrange
@@ -22,7 +23,7 @@ def record(path, seconds=3, channels=1):
 
 
 def tracks_of(*paths, **naming):
-    return arrange(find_clips(paths, Overrides()), **naming)
+    return arrange(find_clips([ManifestEntry(path=path) for path in paths]), **naming)
 
 
 def names(tracks):

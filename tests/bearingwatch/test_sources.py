@@ -6,8 +6,8 @@ from bearingwatch.bearing_text import parse_bearing
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.manifest import ManifestEntry
+from bearingwatch.sources import entries_of
 from bearingwatch.units import Unit
-from scorer.diagnose.sources import entries_of
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What `diagnose` scores: the recordings behind files, folders and manifests."""
+"""The recordings behind the files, folders and manifests that a user names."""
 
 import logging
 from dataclasses import replace
@@ -55,7 +55,7 @@ def _warn_of_unlisted(manifest: Path, entries: list[ManifestEntry]) -> None:
     listed = {entry.path.resolve() for entry in entries}
     if unlisted := [path for path in present if path.resolve() not in listed]:
         logger.warning(
-            "%s does not list %d of the folder's recordings, such as %s; they are not scored",
+            "%s does not list %d of the folder's recordings, such as %s; they are left out",
             manifest,
             len(unlisted),
             unlisted[0],
