@@ -1,6 +1,7 @@
 """What a scored frame looks like in InfluxDB. `docs/database.md` is the reference."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -76,12 +77,18 @@ def frame_row(
 def arrival_row(stored: Sequence[Row], *, scorer: str, time_ns: int) -> Row:
     """Announce frame rows at the time they were stored, so that a reader finds late ones too."""
     frames = [(row.tags["sensor"], row.tags["source"], row.time_ns) for row in stored]
-    return Row(
-        measurement=ARRIVAL,
-        tags={"scorer": scorer},
-        time_ns=time_ns,
-        fields={"count": len(frames), "frames": json.dumps(frames, separators=(",", ":"))},
-    )
+    fields: dict[str, FieldValue] = {
+        "count": len(frames),
+        "frames": json.dumps(frames, separators=(",", ":")),
+        "scoring_ms": math.fsum(float(row.fields.get("scoring_ms", 0)) for row in stored),
+    }
+    if lags_s := [
+        (time_ns - row.time_ns) / 1e9 - float(row.fields.get("seconds", 0))
+        for row in stored
+        if row.tags["source"] == LIVE
+    ]:
+        fields["lag_s"] = max(lags_s)
+    return Row(measurement=ARRIVAL, tags={"scorer": scorer}, time_ns=time_ns, fields=fields)
 
 
 def arrived_frames(frames: str) -> list[tuple[str, str, int]]:

@@ -101,15 +101,15 @@ class Store:
             for values in series.get("values", [])
         ]
 
-    def write(self, rows: Sequence[Row]) -> list[Outcome]:
+    def write(self, rows: Sequence[Row], *, for_ever: bool = False) -> list[Outcome]:
         """Write rows and return the outcome of each. A bad row never holds up the others.
 
-        A row that is too old for the default retention policy goes to `HISTORY`.
+        A row goes to `HISTORY` if it is `for_ever`, or too old for the default retention policy.
         """
         oldest_ns = time.time_ns() - self._settings.frame_retention_days * _NS_PER_DAY
         by_policy: dict[str | None, dict[int, str]] = {}
         for index, row in enumerate(rows):
-            policy = HISTORY if row.time_ns < oldest_ns else None
+            policy = HISTORY if for_ever or row.time_ns < oldest_ns else None
             by_policy.setdefault(policy, {})[index] = _line(row)
         outcomes: dict[int, Outcome] = {}
         for policy, lines in by_policy.items():
