@@ -1,11 +1,25 @@
-"""A status as a `health` row."""
+"""Writes `health` rows and the heartbeat, on the wall clock."""
 
-from bearingwatch.health import HEALTH
-from bearingwatch.schema import FieldValue, Row
-from monitor.status import BearingStatus
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from bearingwatch.health import HEALTH, HEARTBEAT
+from bearingwatch.iso_zones import ZONE_LIMITS_MM_S
+from bearingwatch.schema import LIVE, FieldValue, Row
+from bearingwatch.store import Store
+from monitor.context import Context
+from monitor.series.names import ZONE_LIMITS, Page
+from monitor.series.outages import Outages
+from monitor.series.paging import pages_of
+from monitor.series.saving import save
+from monitor.status import BearingStatus, Key, Level, State
+
+ROUND_S = 15.0
+_NO_PAGES = {page.value: 0 for page in Page}
 
 
-def health_row(status: BearingStatus, now_ns: int) -> Row:
+def health_row(status: BearingStatus, pages: Mapping[Page, int], time_ns: int) -> Row:
     """Return the row. What is not known is left out."""
     entry = status.entry
     fields: dict[str, FieldValue] = {
@@ -22,11 +36,66 @@ def health_row(status: BearingStatus, now_ns: int) -> Row:
         "site": entry.site,
         "machine": entry.machine,
         "position": entry.position,
+        **_NO_PAGES,
+        **{page.value: value for page, value in pages.items()},
+        **{f"baseline_{name}": level for name, level in status.baseline.items()},
     }
+    if entry.iso_class:
+        fields.update(zip(ZONE_LIMITS, ZONE_LIMITS_MM_S[entry.iso_class], strict=True))
     if status.age_s is not None:
         fields["age_s"] = float(status.age_s)
     if forecast := status.forecast:
-        fields["forecast_h"] = forecast.hours
-        fields["forecast_earliest_h"] = forecast.earliest_hours
-        fields["forecast_latest_h"] = forecast.latest_hours
-    return Row(measurement=HEALTH, tags=status.key._asdict(), time_ns=now_ns, fields=fields)
+        fields["forecast_h"] = float(forecast.hours)
+        fields["forecast_earliest_h"] = float(forecast.earliest_hours)
+        fields["forecast_latest_h"] = float(forecast.latest_hours)
+    tags = {"sensor": status.key.sensor, "source": status.key.source}
+    return Row(measurement=HEALTH, tags=tags, time_ns=time_ns, fields=fields)
+
+
+class HealthWriter:
+    """Every bearing's row once a round, and a changed one again at once.
+
+    A changed row takes its round's time. So when the monitor stops, all series leave a rule's
+    window together: Grafana keeps its alerts on no data at all, but closes those that leave early.
+    """
+
+    def __init__(self, context: Context, store: Store, outages: Outages) -> None:
+        self._fleet, self._settings = context.fleet, context.settings.monitor
+        self._store, self._outages = store, outages
+        self._written: dict[Key, object] = {}
+        self._due_s, self._round_ns = 0.0, 0
+
+    def write(self) -> None:
+        """Write what is due."""
+        if not self._fleet.is_ready:
+            return
+        now_s, now_ns = time.monotonic(), time.time_ns()
+        if is_due := now_s >= self._due_s:
+            self._round_ns, self._written = now_ns, {}
+        statuses = self._fleet.statuses()
+        outages = self._outages.to_page(statuses, now_ns)
+        rows, written = [], dict[Key, object]()
+        for each in statuses:
+            pages = pages_of(each, outages, self._settings)
+            marks = each.heard_from, each.acknowledged, each.shelved_until_ns
+            gist = each.level, each.fault, each.state, marks, pages
+            if self._written.get(each.key) != gist:
+                rows.append(health_row(each, pages, self._round_ns))
+                written[each.key] = gist
+        if rows or is_due:
+            save(self._store, [*rows, self._heartbeat(statuses)])
+        self._written |= written
+        if is_due:
+            self._due_s = now_s + ROUND_S
+
+    def _heartbeat(self, statuses: Sequence[BearingStatus]) -> Row:
+        live = [each for each in statuses if each.key.source == LIVE]
+        levels, states = Counter(e.level for e in live), Counter(e.state for e in live)
+        fields: dict[str, FieldValue] = {
+            "judging": int(not self._fleet.database_trouble),
+            "bearings": len(live),
+            **{level.name.lower(): levels[level] for level in Level},
+            **{state.value: states[state] for state in State},
+            "console": self._settings.console_address,
+        }
+        return Row(measurement=HEARTBEAT, tags={}, time_ns=self._round_ns, fields=fields)

@@ -1,58 +1,49 @@
-"""Writes `health` rows and the heartbeat, on the wall clock."""
+"""Runs the writers, each on a thread of its own so that none holds up the heartbeat."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 
-from bearingwatch.health import HEARTBEAT
-from bearingwatch.schema import Row
-from bearingwatch.store import Fate, Store, StoreError
+from bearingwatch.errors import BearingwatchError
+from bearingwatch.mqtt import connect
+from bearingwatch.store import Store
 from monitor.background import repeating
 from monitor.context import Context
-from monitor.series.health import health_row
-from monitor.status import Key
+from monitor.series.alarm_log import AlarmLog
+from monitor.series.health import HealthWriter
+from monitor.series.outages import Outages
+from monitor.series.pipeline import ALL_STATUSES, STEP_S, PipelineWriter
+from monitor.series.rollups import Rollups
 
-_EVERY_S = 10.0
-
-
-class _HealthWriter:
-    """Every bearing's row at a steady pace, and a changed one at once."""
-
-    def __init__(self, context: Context, store: Store) -> None:
-        self._fleet, self._store = context.fleet, store
-        self._written: dict[Key, object] = {}
-        self._due_s = 0.0
-
-    def write(self) -> None:
-        if not self._fleet.is_ready:
-            return
-        is_due, now_ns = time.monotonic() >= self._due_s, time.time_ns()
-        statuses = self._fleet.statuses()
-        gist: dict[Key, object] = {
-            each.key: (each.rank, each.fault, each.state) for each in statuses
-        }
-        rows = [
-            health_row(each, now_ns)
-            for each in statuses
-            if is_due or gist[each.key] != self._written.get(each.key)
-        ]
-        if is_due:
-            rows.append(
-                Row(measurement=HEARTBEAT, tags={}, time_ns=now_ns, fields={"bearings": len(gist)})
-            )
-        for outcome in self._store.write(rows):
-            if outcome.fate is Fate.HELD:
-                raise StoreError(outcome.reason)
-        self._written = gist
-        if is_due:
-            self._due_s = time.monotonic() + _EVERY_S
+_LONGEST_STATUS_BYTES = 16_384
 
 
 @contextmanager
 def writing_series(context: Context) -> Iterator[None]:
     """Write while the block lasts."""
-    with (
-        Store(context.settings.influx) as store,
-        repeating(_HealthWriter(context, store).write, name="health rows", every_s=0.5),
-    ):
+    settings, folder = context.settings, context.settings.monitor.state_dir
+    with ExitStack() as stack:
+        store = stack.enter_context(Store(settings.influx))
+        health = HealthWriter(context, store, stack.enter_context(closing(Outages(folder))))
+        alarm_log = stack.enter_context(closing(AlarmLog(context.fleet, store, folder)))
+        rollups = stack.enter_context(closing(Rollups(store, folder)))
+        pipeline = PipelineWriter(store)
+        link = stack.enter_context(
+            connect(
+                settings.broker,
+                on_connect=lambda client: client.subscribe(ALL_STATUSES),
+                on_message=pipeline.hear,
+                on_disconnect=pipeline.forget,
+                max_packet_bytes=_LONGEST_STATUS_BYTES,
+            )
+        )
+        with suppress(BearingwatchError):  # the first row should not call a sound broker away
+            link.wait_connected(1.0)
+        chores: dict[str, tuple[Callable[[], None], float]] = {
+            "health rows": (health.write, 1.0),
+            "alarm log": (alarm_log.write, 2.0),
+            "rollups": (rollups.update, 3.0),
+            "pipeline rows": (lambda: pipeline.write(broker_connected=link.connected), STEP_S),
+        }
+        for name, (chore, every_s) in chores.items():
+            stack.enter_context(repeating(chore, name=name, every_s=every_s))
         yield
