@@ -1,0 +1,1 @@
+"""Grafana: `source/` makes the files in `provisioning/`, and `command.py` hands them out."""
