@@ -9,6 +9,7 @@ from typing import NamedTuple
 from paho.mqtt.client import Client, MQTTMessage
 
 from bearingwatch.ack import Ack, AckStatus
+from bearingwatch.admission import TooEarlyError
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.mqtt import connect
 from bearingwatch.register import RegisterWatcher, read_register
@@ -19,7 +20,7 @@ from bearingwatch.topics import ack_topic_for, shared_frames_filter
 from bearingwatch.wire import peek_id
 from scorer.assessor import Assessor
 from scorer.worker.inbox import Inbox, Message
-from scorer.worker.rows import TooEarlyError, score_message
+from scorer.worker.rows import score_message
 
 _IDLE_S = 0.2
 _GATHER_S = 0.02  # a write costs about as much as scoring a frame, so wait briefly for company
