@@ -1,7 +1,7 @@
 """What turns at a measuring point: the shaft's speed and the bearing's fault orders."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bearingwatch.errors import BearingwatchError
 
@@ -88,6 +88,15 @@ class Kinematics:
                 raise BearingwatchError(
                     f"an order to ignore is above 0 and up to {MAX_IGNORED_ORDER:g}, not {order:g}"
                 )
+
+    def filled_from(self, other: "Kinematics") -> "Kinematics":
+        """Take the bearing, the speed and the orders to ignore from `other` where unknown here."""
+        speed = self if self.rpm is not None or self.rpm_range else other
+        return replace(
+            speed,
+            orders=self.orders or other.orders,
+            ignore_orders=self.ignore_orders or other.ignore_orders,
+        )
 
     @property
     def frame_seconds(self) -> float:

@@ -37,13 +37,7 @@ def _listed(manifest: Path, given: ManifestEntry) -> list[ManifestEntry]:
 def _overridden(entry: ManifestEntry, given: ManifestEntry) -> ManifestEntry:
     if given.unit and entry.unit not in (None, Unit.UNKNOWN, given.unit):
         raise BearingwatchError(f"by its manifest, {entry.path} is in {entry.unit}: drop --unit")
-    options, row = given.kinematics, entry.kinematics
-    speed = options if options.rpm is not None or options.rpm_range else row
-    kinematics = replace(
-        speed,
-        orders=options.orders or row.orders,
-        ignore_orders=options.ignore_orders or row.ignore_orders,
-    )
+    kinematics = given.kinematics.filled_from(entry.kinematics)
     return replace(entry, unit=given.unit or entry.unit, kinematics=kinematics)
 
 

@@ -41,8 +41,8 @@ def find_clips(given: Sequence[ManifestEntry]) -> list[Clip]:
 def _clip(entry: ManifestEntry, *, with_channel: bool) -> Clip:
     """Only a channel that a manifest names tells sensors apart."""
     recording, when = entry.open(), entry.recorded_at
-    kinematics = replace(entry.kinematics, rpm=recording.rpm)
-    length = recording.frame_length(kinematics.frame_seconds)
+    kinematics = replace(entry.kinematics, rpm=recording.rpm).filled_from(recording.kinematics)
+    length = recording.frame_length(recording.frame_seconds or kinematics.frame_seconds)
     return Clip(
         path=entry.path,
         open=entry.open,

@@ -80,7 +80,7 @@ class Playback:
             clip_ns, count = played_ns, 0
             if self.recorded_times and clip.recorded_ns is not None:
                 origin_ns = clip.recorded_ns - clip_ns
-            for samples in recording.frames(clip.kinematics.frame_seconds):
+            for samples in recording.frames(clip.frame_s):
                 sequence, start_ns = next(sequences), origin_ns + played_ns
                 count += samples.shape[-1]
                 played_ns = clip_ns + to_ns(count / recording.rate_hz)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,9 @@ import soundfile
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.files import reading
+from bearingwatch.kinematics import Kinematics
 from bearingwatch.recordings.contents import Channel, Contents, Samples
+from bearingwatch.recordings.stated import stated_in
 
 # libsndfile shortens a cut-off WAV to what is there, and says so only in its log.
 _CUT_OFF = re.compile(r"^data\s*: \d+ \(should be \d+\)", re.MULTILINE)
@@ -23,11 +26,18 @@ def read(path: Path) -> Contents:
             Channel(name=str(index), sample_count=sound.frames, rate_hz=sound.samplerate)
             for index in range(sound.channels)
         ]
+        if stated := stated_in(sound.comment, path):
+            channels = [
+                replace(each, rate_hz=stated.rate_hz, unit=stated.unit, rpm=stated.kinematics.rpm)
+                for each in channels
+            ]
         warning = f"it is cut off: only its first {sound.frames / sound.samplerate:.2f} s are there"
         return Contents(
             channels=channels,
             read_blocks=partial(_read_blocks, path),
             warnings=(warning,) if _CUT_OFF.search(sound.extra_info) else (),
+            frame_seconds=stated.frame_length / stated.rate_hz if stated else None,
+            kinematics=stated.kinematics if stated else Kinematics(),
         )
 
 

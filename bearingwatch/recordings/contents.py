@@ -1,11 +1,12 @@
 """What a format's reader finds in a file, before any channel is chosen."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bearingwatch.kinematics import Kinematics
 from bearingwatch.units import Unit
 
 Samples = NDArray[np.float32]
@@ -36,11 +37,15 @@ class Contents:
         read_blocks: Given channel indices and a length, yields arrays (channels, length) from
             the file's start. The last may be shorter.
         warnings: What is wrong with the file although it can be scored.
+        kinematics: The bearing and speed that one of our own recordings states.
+        frame_seconds: Known where the file holds one sensor's frames, with all their channels.
     """
 
     channels: Sequence[Channel]
     read_blocks: BlockReader
     warnings: tuple[str, ...] = ()
+    frame_seconds: float | None = None
+    kinematics: Kinematics = field(default_factory=Kinematics)
 
 
 def blocks_from_memory(signals: Sequence[Samples]) -> BlockReader:

@@ -4,13 +4,14 @@ import logging
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.kinematics import Kinematics
 from bearingwatch.recordings.contents import Channel, Samples
 from bearingwatch.recordings.formats import read_contents
 from bearingwatch.recordings.labels import parse_unit
@@ -34,6 +35,8 @@ class Recording:
         rpm: The speed that the file states; None where it states none.
         scale: Turns the file's values into `unit`. `frames` applies it.
         warnings: What is wrong with the file although it can be scored.
+        kinematics: The bearing and speed that one of our own recordings states.
+        frame_seconds: How long its frames lasted when they were sent; None where it does not say.
     """
 
     path: Path
@@ -45,6 +48,8 @@ class Recording:
     read_blocks: Callable[[int], Iterator[Samples]]
     scale: float = 1.0
     warnings: tuple[str, ...] = ()
+    frame_seconds: float | None = None
+    kinematics: Kinematics = field(default_factory=Kinematics)
 
     @property
     def seconds(self) -> float:
@@ -96,6 +101,8 @@ def open_recording(
     """
     path = Path(path)
     contents = read_contents(path)
+    if channel is None and contents.frame_seconds:
+        channel = range(len(contents.channels))
     try:
         indices = _choose(contents.channels, channel)
         chosen = [contents.channels[index] for index in indices]
@@ -109,6 +116,8 @@ def open_recording(
             sample_count=chosen[0].sample_count,
             read_blocks=partial(contents.read_blocks, indices),
             warnings=contents.warnings,
+            frame_seconds=contents.frame_seconds,
+            kinematics=contents.kinematics,
         )
     except BearingwatchError as error:
         raise BearingwatchError(f"{path}: {error}") from error

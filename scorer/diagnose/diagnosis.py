@@ -118,9 +118,8 @@ def diagnose_recording(
             f"a frame lasts from {MIN_FRAME_SECONDS} to {MAX_FRAME_SECONDS} s, "
             f"not {frame_seconds:g}"
         )
-    if kinematics.rpm is None and kinematics.rpm_range is None:
-        kinematics = replace(kinematics, rpm=recording.rpm)
-    seconds = frame_seconds or kinematics.frame_seconds
+    kinematics = kinematics.filled_from(replace(recording.kinematics, rpm=recording.rpm))
+    seconds = frame_seconds or recording.frame_seconds or kinematics.frame_seconds
     frames = tuple(
         assessor.assess(each, rate_hz=recording.rate_hz, unit=recording.unit, kinematics=kinematics)
         for each in recording.frames(seconds)
