@@ -124,6 +124,9 @@ class MonitorSettings(_Section):
     evidence_max_bytes: int = Field(
         default=5 * 2**30, gt=0, description="The size limit of the recordings kept as evidence."
     )
+    evidence_bytes_per_s: int = Field(
+        default=3_000_000, gt=0, description="How much of the frames it listens to, on average."
+    )
     console_host: str = Field(
         default="127.0.0.1",
         min_length=1,

@@ -1,5 +1,6 @@
-from contextlib import nullcontext
+"""The recordings behind the console: baselines, snapshots and the frames around each alarm."""
 
+from monitor.evidence.exhibit import Exhibit
+from monitor.evidence.service import Evidence, keeping_evidence
 
-def keeping_evidence(context):
-    return nullcontext()
+__all__ = ["Evidence", "Exhibit", "keeping_evidence"]
