@@ -62,7 +62,6 @@ class Archive:
         """Find what earlier runs kept, and clear away what they left unfinished."""
         found: dict[Key, list[Kept]] = {}
         with self._lock, reading(self._folder):
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             for source in (LIVE, REPLAY):
                 for folder in (self._folder / source).glob("*.*/"):
                     key = Key(folder.name.rpartition(".")[0], source)

@@ -61,7 +61,7 @@ def reviews_of(
     reviews = [event for event in events if event.action in _REVIEWS]
     if not reviews:
         return {}
-    found = {}
+    found: dict[Kept, Event] = {}
     for from_ns, to_ns in _forgotten_spells(files, changes, events) + spells_of(changes):
         if inside := [event for event in reviews if from_ns <= event.row_ns <= to_ns]:
             case = [each for each in files if each.raised_ns and from_ns <= each.start_ns <= to_ns]
@@ -84,9 +84,10 @@ def worth_of(
     def worth(kept: Kept) -> int:
         if kept in reviewed:
             return _LONGEST
-        if kept.kind in (NOW, "snapshot"):
+        if kept.kind == "snapshot":
             return _SNAPSHOT
-        if key.source != LIVE:
+        # A frame on show ranks as an alarm, so that old alarms cannot blank the console.
+        if key.source != LIVE and kept.kind != NOW:
             return _REPLAYED
         return _LONGEST if kept.kind == "baseline" and kept.start_ns > since_ns else _ALARM
 

@@ -81,10 +81,11 @@ class Keeper:
                 chores.append((0, self._budget.turns(sensor), sensor))
             elif snapshots and selection.lacks_snapshot(status):
                 chores.append((1, self._budget.turns(sensor), sensor))
-        chores.sort()
         # A plant can have many lasting suspects, and must still get its baselines.
-        for *_, sensor in (*chores[:_FIRST_CHORES], *sorted(suspects), *chores[_FIRST_CHORES:]):
-            yield sensor
+        in_order = [sensor for *_, sensor in sorted(chores)]
+        yield from in_order[:_FIRST_CHORES]
+        yield from (sensor for _, sensor in sorted(suspects))
+        yield from in_order[_FIRST_CHORES:]
 
     def _keep(self, status: BearingStatus, events: Sequence[Event], quiet_s: float) -> None:
         selection, frames = self._selection(status.key), self._recent.of(status.key)

@@ -35,7 +35,7 @@ class Listener:
         """Keep a frame if it counts. The scorer tells the agent of one that does not."""
         sensor = ""
         with suppress(BearingwatchError):
-            _, frame = admit(message.topic, message.payload, self._entries.get)
+            _, frame = admit(message.topic, bytes(message.payload), self._entries.get)
             self._recent.add(frame)
             sensor = frame.sensor
         with self._lock:
