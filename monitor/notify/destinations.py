@@ -26,28 +26,21 @@ _ASSET = AppriseAsset(
     image_url_logo="",
     interpret_emojis=False,
 )
+_failure = threading.local()
 
 
 class DeliveryError(BearingwatchError):
     """A destination did not take a message."""
 
 
-class _Failures(logging.Handler):
-    """Takes the kind of each thread's failure from Apprise's log, whose words can hold secrets."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.latest = threading.local()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        text = record.getMessage()
-        if status := re.search(r"error=([1-5]\d\d)\b", text):
-            self.latest.reason = f"it answered with HTTP status {status[1]}"
-        elif "connection error" in text.lower():
-            self.latest.reason = "the connection or the login failed"
-
-
-_FAILURES = _Failures()
+def _note_and_drop(record: logging.LogRecord) -> bool:
+    """Keep only the kind of a failure from Apprise's log, whose words can hold secrets."""
+    text = record.getMessage() if record.levelno >= logging.WARNING else ""
+    if status := re.search(r"error=([1-5]\d\d)\b", text):
+        _failure.reason = f"it answered with HTTP status {status[1]}"
+    elif "connection error" in text.lower():
+        _failure.reason = "the connection or the login failed"
+    return False
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +65,7 @@ class Destination:
             body = "\n\n".join([*lines, f"[Open the console]({message.link})"])
         else:
             form, body = NotifyFormat.TEXT, "\n".join([*lines, message.link])
-        _FAILURES.latest.reason = "it did not take the message"
+        _failure.reason = "it did not take the message"
         try:
             is_sent = self._service.notify(
                 body=body, title=inert(message.title), notify_type=message.tone, body_format=form
@@ -80,14 +73,15 @@ class Destination:
         except Exception as error:  # noqa: BLE001 - its words may quote the URL
             raise DeliveryError(f"sending failed with {type(error).__name__}") from None
         if not is_sent:
-            raise DeliveryError(_FAILURES.latest.reason)
+            raise DeliveryError(_failure.reason)
 
 
 def read_destinations(settings: MonitorSettings) -> list[Destination]:
     """Return them, or refuse a URL by its position. Nothing is contacted."""
-    for library in ("apprise", "urllib3"):  # both quote URLs in their warnings
-        logging.getLogger(library).propagate = False
-    logging.getLogger("apprise").addHandler(_FAILURES)
+    apprise_log = logging.getLogger("apprise")
+    apprise_log.addFilter(_note_and_drop)
+    apprise_log.propagate = False  # its child loggers pass no filter
+    logging.getLogger("urllib3").setLevel(logging.ERROR)  # its warnings quote URLs too
     found: dict[str, Destination] = {}
     for position, url in enumerate(settings.notify.get_secret_value().split(), start=1):
         services = _one_for_each_recipient(url, position)

@@ -27,7 +27,7 @@ def place_words(status: BearingStatus) -> str:
     entry = status.entry
     sensor = "" if entry.machine and entry.position else entry.sensor
     parts = entry.site, entry.machine, entry.position, sensor
-    return ", ".join(short(part) for part in parts if part)
+    return ", ".join(short(part) for part in dict.fromkeys(parts) if part)
 
 
 def place_lines(status: BearingStatus) -> list[str]:
