@@ -63,4 +63,5 @@ def status(
         for bearing in fleet:
             typer.echo(json.dumps(bearing))
     else:
-        Console(markup=False, highlight=False).print(status_table(fleet))
+        console = Console(markup=False, highlight=False)
+        console.print(status_table(fleet, console.width))

@@ -13,7 +13,7 @@ from bearingwatch.store import Store, StoreError
 from monitor.decision.bearing import Bearing
 from monitor.decision.sources import heard_from
 from monitor.describe import describe
-from monitor.events import Action, Event
+from monitor.events import RESETS, Action, Event
 from monitor.journal import Journal
 from monitor.status import NS, BearingStatus, Key, State
 from monitor.tracker import Track, Tracker
@@ -93,11 +93,13 @@ class Fleet:
             if len(note) > LONGEST_NOTE:
                 raise BearingwatchError(f"a note has at most {LONGEST_NOTE} characters")
             now_ns, last_ns = time.time_ns(), status.last_row_ns or 0
+            # A reset covers the rows that are still on their way; the rest cover what was seen.
+            covers_unseen = key.source == LIVE and action in RESETS
             event = Event(
                 key=key,
                 action=action,
                 time_ns=now_ns,
-                row_ns=max(now_ns, last_ns) if key.source == LIVE else last_ns,
+                row_ns=max(now_ns, last_ns) if covers_unseen else last_ns,
                 fault=fault or status.fault,
                 note=note,
                 until_ns=now_ns + round(seconds * NS) if action is Action.SHELVED else None,
@@ -134,13 +136,15 @@ class Fleet:
     def _sources(self, tracks: dict[Key, Track]) -> dict[Key, str]:
         machines: dict[tuple[str, str, str], dict[str, Bearing]] = {}
         for key, track in tracks.items():
-            if track.bearing.level and (entry := self._register.get(key.sensor)) and entry.machine:
+            was_raised = bool(track.bearing.changes)
+            if was_raised and (entry := self._register.get(key.sensor)) and entry.machine:
                 place = key.source, entry.site, entry.machine
                 machines.setdefault(place, {})[key.sensor] = track.bearing
+        kinematics = {entry.sensor: entry.kinematics for entry in self._register}
         return {
             Key(sensor, source): origin
             for (source, *_), machine in machines.items()
-            for sensor, origin in heard_from(machine).items()
+            for sensor, origin in heard_from(machine, kinematics).items()
         }
 
 

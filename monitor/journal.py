@@ -1,13 +1,15 @@
 """What must outlive a restart: people's events, checkpoints, and how far the rows were read."""
 
 import json
+import logging
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
+from bearingwatch.errors import BearingwatchError
 from monitor.decision.bearing import Bearing
 from monitor.events import Event
 from monitor.state_file import open_state
@@ -24,6 +26,8 @@ CREATE TABLE progress (only INTEGER PRIMARY KEY, cursors TEXT NOT NULL, late TEX
 """
 _OWN = "sensor = ? AND source = ?"
 _BEARING, _EVENT = TypeAdapter(Bearing), TypeAdapter(Event)
+
+log = logging.getLogger(__name__)
 
 
 class Checkpoint(NamedTuple):
@@ -47,7 +51,8 @@ class Journal:
     """`journal.sqlite`. Changes last from `commit`; an event at once."""
 
     def __init__(self, folder: Path) -> None:
-        self._database = open_state(folder / "journal.sqlite", _SCHEMA, FORMAT_VERSION)
+        self._path = folder / "journal.sqlite"
+        self._database = open_state(self._path, _SCHEMA, FORMAT_VERSION)
 
     def close(self) -> None:
         """Let another monitor have it."""
@@ -56,26 +61,51 @@ class Journal:
     def events(self) -> list[Event]:
         """Return the whole log, oldest first."""
         bodies = self._database.execute("SELECT body FROM event ORDER BY number")
-        return [_EVENT.validate_json(body) for (body,) in bodies]
+        try:
+            return [_EVENT.validate_json(body) for (body,) in bodies]
+        except ValidationError:
+            raise BearingwatchError(
+                f"the event log in {self._path} is damaged. Restore the file from a backup"
+            ) from None
 
     def append(self, event: Event) -> None:
         """Add to the log."""
         self._database.execute("INSERT INTO event (body) VALUES (?)", [_EVENT.dump_json(event)])
         self._database.commit()
 
-    def newest_checkpoints(self) -> dict[Key, Checkpoint]:
-        """Return each bearing's."""
+    def newest_bearings(self) -> dict[Key, Bearing]:
+        """Return each bearing from its newest checkpoint that opens."""
         rows = self._database.execute(
             "SELECT sensor, source, max(position_ns), body FROM checkpoint GROUP BY sensor, source"
         )
-        return {Key(sensor, source): Checkpoint(*rest) for sensor, source, *rest in rows}
+        found = {}
+        for sensor, source, *newest in rows.fetchall():
+            key = Key(sensor, source)
+            if bearing := self._open(key, Checkpoint(*newest)):
+                found[key] = bearing
+            elif older := self.checkpoints(key):
+                found[key] = older[-1].bearing()
+        return found
 
     def checkpoints(self, key: Key) -> list[Checkpoint]:
-        """Return one bearing's, oldest first."""
+        """Return those of one bearing that open, oldest first."""
         rows = self._database.execute(
             f"SELECT position_ns, body FROM checkpoint WHERE {_OWN} ORDER BY position_ns", key
         )
-        return [Checkpoint(*row) for row in rows]
+        return [each for each in starmap(Checkpoint, rows.fetchall()) if self._open(key, each)]
+
+    def _open(self, key: Key, checkpoint: Checkpoint) -> Bearing | None:
+        try:
+            return checkpoint.bearing()
+        except ValidationError:
+            log.warning("%s: a checkpoint is damaged, so its rows are read again", key.sensor)
+            self._forget(key, checkpoint.position_ns)
+            return None
+
+    def _forget(self, key: Key, position_ns: int) -> None:
+        self._database.execute(
+            f"DELETE FROM checkpoint WHERE {_OWN} AND position_ns = ?", (*key, position_ns)
+        )
 
     def save(
         self, key: Key, new: Iterable[Checkpoint], *, replacing_from_ns: int | None = None
@@ -94,9 +124,7 @@ class Journal:
         kept_ns = positions[0]
         for position_ns, next_ns in pairwise(positions[1:]):
             if next_ns - kept_ns < positions[-1] - next_ns:
-                execute(
-                    f"DELETE FROM checkpoint WHERE {_OWN} AND position_ns = ?", (*key, position_ns)
-                )
+                self._forget(key, position_ns)
             else:
                 kept_ns = position_ns
 

@@ -11,31 +11,45 @@ from bearingwatch.schema import LIVE
 from monitor.status import duration_words, fault_words
 
 _STYLES = {"ok": "green", "warning": "bold yellow", "alarm": "bold red"}
+_OTHER_COLUMNS = 55  # what the level, the state and a readable reason need beside the names
 
 
-def status_table(fleet: Sequence[Mapping[str, Any]]) -> Table | str:
+def status_table(fleet: Sequence[Mapping[str, Any]], width: int) -> Table | Text:
     """Draw what `read_health` returns."""
     if not fleet:
-        return "No sensor is registered, and none has sent a frame."
+        return Text("No sensor is registered, and none has sent a frame.")
+    rows = [_cells(bearing) for bearing in fleet]
+    names_width = sum(max(row[column].cell_len for row in rows) for column in (0, 1))
+    if width < names_width + _OTHER_COLUMNS:
+        return Text("\n").join(_paragraph(*row) for row in rows)
     table = Table(
         "Sensor", "Machine", "Level", "State", "Why", box=box.SIMPLE_HEAD, show_edge=False
     )
-    for column in table.columns:
-        column.overflow = "fold"
-    for bearing in fleet:
-        sensor = bearing["sensor"] + ("" if bearing["source"] == LIVE else " (replay)")
-        why = [
-            bearing["fault"] and f"{fault_words(bearing['fault'])}: {bearing['reason']}",
-            "forecast_h" in bearing
-            and f"alarm in about {duration_words(3600 * bearing['forecast_h'])}",
-            bearing["state_reason"],
-            *(mark for mark in ("acknowledged", "shelved") if bearing[mark]),
-        ]
-        table.add_row(
-            Text(sensor),
-            Text(bearing["machine"]),
-            Text(bearing["level"], _STYLES[bearing["level"]]),
-            bearing["state"].replace("_", " "),
-            Text("; ".join(each for each in why if each)),
-        )
+    for column in table.columns[:-1]:
+        column.no_wrap = True
+    table.columns[-1].overflow = "fold"
+    for row in rows:
+        table.add_row(*row)
     return table
+
+
+def _paragraph(sensor: Text, machine: Text, level: Text, state: Text, why: Text) -> Text:
+    heading = Text.assemble(level, " ", sensor, machine and f" on {machine}", ": ", state)
+    return Text.assemble(heading, "\n  ", why) if why else heading
+
+
+def _cells(bearing: Mapping[str, Any]) -> tuple[Text, ...]:
+    why = [
+        bearing["fault"] and f"{fault_words(bearing['fault'])}: {bearing['reason']}",
+        "forecast_h" in bearing
+        and f"alarm in about {duration_words(3600 * bearing['forecast_h'])}",
+        bearing["state_reason"],
+        *(mark for mark in ("acknowledged", "shelved") if bearing[mark]),
+    ]
+    return (
+        Text(bearing["sensor"] + ("" if bearing["source"] == LIVE else " (replay)")),
+        Text(", ".join(each for each in (bearing["machine"], bearing["site"]) if each)),
+        Text(bearing["level"], _STYLES[bearing["level"]]),
+        Text(bearing["state"].replace("_", " ")),
+        Text("; ".join(each for each in why if each)),
+    )

@@ -9,7 +9,7 @@ from bearingwatch.register import Register
 from bearingwatch.settings import Settings
 from bearingwatch.store import Store
 from monitor import rows
-from monitor.arrivals import read_arrivals
+from monitor.arrivals import newest_arrivals, read_arrivals
 from monitor.decision.bearing import Bearing
 from monitor.decision.reading import Reading
 from monitor.events import RESETS, Event
@@ -51,8 +51,8 @@ class Tracker:
         self._sweep_s = 0.0
         self._cursors, late = journal.progress()
         self.tracks = {
-            key: Track(checkpoint.bearing(), checkpoint_s=time.monotonic() + _CHECKPOINT_S)
-            for key, checkpoint in journal.newest_checkpoints().items()
+            key: Track(bearing, checkpoint_s=time.monotonic() + _CHECKPOINT_S)
+            for key, bearing in journal.newest_bearings().items()
         }
         for key, time_ns in late.items():
             self._track(key).late_ns = time_ns
@@ -64,6 +64,17 @@ class Tracker:
     def update(self, register: Register) -> None:
         """Read what has come, for a bounded time. A `StoreError` loses nothing."""
         self._register = register
+        try:
+            self._find_new_rows()
+            self._read_on()
+            self._work_again()
+        finally:
+            self.commit()  # a level that is shown must outlast a kill, however far this got
+
+    def _find_new_rows(self) -> None:
+        if not self.tracks and not self._cursors:
+            # All rows are new, and the sweep finds them. Old arrivals would only pass for late.
+            self._cursors, self._sweep_s = newest_arrivals(self._store), 0.0
         arrived, cursors = read_arrivals(self._store, self._cursors)
         for key, times_ns in arrived.items():
             self._note(self._track(key), times_ns)
@@ -76,9 +87,6 @@ class Tracker:
                 if newest_ns > position_ns and (track.unread_ns is None or not track.recent_ns):
                     track.unread_ns = position_ns
             self._sweep_s = time.monotonic() + _SWEEP_S
-        self._read_on()
-        self._work_again()
-        self.commit()
 
     def record(self, event: Event) -> None:
         """Log what someone did, and take it in."""
@@ -206,7 +214,7 @@ class Tracker:
         saved = self._journal.checkpoints(key)
         start = next((each for each in reversed(saved) if each.position_ns < from_ns), None)
         horizon_ns = self._horizon_ns()
-        if track.bearing.rows_expire and (start or saved[0]).position_ns < horizon_ns:
+        if saved and track.bearing.rows_expire and (start or saved[0]).position_ns < horizon_ns:
             # Rows since then are gone, and the baseline with them, so begin where all are there.
             start = next((each for each in saved if each.position_ns >= horizon_ns), None)
             if start is None:

@@ -60,8 +60,8 @@ class Band:
         return None
 
 
-def band_for(bands: list[Band], reading: Reading) -> Band:
-    """Return the nearest band, or add a new one."""
+def nearest_band(bands: list[Band], reading: Reading) -> Band | None:
+    """Return the band that a frame falls in, if there is one."""
 
     def distance(band: Band) -> float:
         if band.setup != reading.setup or bool(band.rpm) != bool(reading.rpm):
@@ -69,8 +69,13 @@ def band_for(bands: list[Band], reading: Reading) -> Band:
         return abs(math.log(band.rpm / reading.rpm)) if band.rpm and reading.rpm else 0.0
 
     nearest = min(bands, key=distance, default=None)
-    if nearest and distance(nearest) <= _BAND:
-        return nearest
+    return nearest if nearest and distance(nearest) <= _BAND else None
+
+
+def band_for(bands: list[Band], reading: Reading) -> Band:
+    """Return the nearest band, or add a new one."""
+    if band := nearest_band(bands, reading):
+        return band
     if len(bands) >= _MOST_BANDS:
         bands.remove(min(bands, key=lambda band: (band.complete, band.frames)))
     bands.append(Band(reading.setup, reading.rpm, reading.time_ns))

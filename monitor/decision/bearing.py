@@ -1,19 +1,30 @@
 """All that is remembered of one bearing, and how a row or an event changes it."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from bearingwatch.assessment import BAD_SIGNAL, NORMAL, STOPPED, UNSUPPORTED
-from monitor.decision.baseline import Band, band_for
+from bearingwatch.assessment import BAD_SIGNAL, STOPPED, UNSUPPORTED
+from monitor.decision.baseline import Band, band_for, nearest_band
 from monitor.decision.cadence import Cadence
-from monitor.decision.persistence import QUICK, Watch
+from monitor.decision.persistence import QUICK, SLOW, Watch
 from monitor.decision.reading import RMS, Reading
+from monitor.decision.rest import is_at_rest, seems_learned_at_rest
 from monitor.decision.signs import signs_of
 from monitor.events import Action, Event
-from monitor.status import UNSPECIFIC, Change, Level, State
+from monitor.status import UNSPECIFIC, ZONE, Change, Level, State
 
 _KEPT_CHANGES = 20
-_AT_REST_DB = 15.0
-_RESTING_G_DB = -34.0  # 0.02 g
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Finding:
+    """A raised level, as it is compared with those of the machine's other bearings."""
+
+    level: Level
+    fault: str
+    raised_ns: int
+    strength_db: dict[str, float]
+    is_calibrated: bool
 
 
 @dataclass(slots=True)
@@ -27,6 +38,10 @@ class Bearing:
         events_applied: How many of the bearing's resets it has taken in.
         position_ns: The time of the last row or reset that it has taken in.
         rows_expire: Whether any of its rows was recent enough to be stored with an expiry.
+        loud_share: Of recent frames that suggest that the baseline was learned at rest.
+        peak_db: A raised fault's highest strength. It never falls, so sources do not take turns.
+        sign_ns: When a frame last showed `fault`.
+        former: The finding that was cleared last, at the time of the last change.
     """
 
     cadence: Cadence = field(default_factory=Cadence)
@@ -46,6 +61,10 @@ class Bearing:
     events_applied: int = 0
     position_ns: int | None = None
     rows_expire: bool = False
+    loud_share: float = 0.0
+    peak_db: dict[str, float] = field(default_factory=dict)
+    sign_ns: int | None = None
+    former: Finding | None = None
 
     def step(self, reading: Reading, *, iso_class: str, learning_s: float) -> None:
         """Take in the next row."""
@@ -71,50 +90,57 @@ class Bearing:
             )
         elif event.action is Action.REPLACED:
             self.accepted = []
-        self.bands, self.watches, self.strength_db, self.band = [], {}, {}, None
+        self.bands, self.watches, self.band = [], {}, None
         self.events_applied += 1
         self.position_ns = max(event.row_ns, self.position_ns or 0)
         if self.state is State.RUNNING:
             self.state = State.LEARNING
         self._settle(event.row_ns, f"marked as {event.action}")
+        self.strength_db = {}
 
     def _enter(self, state: State, reason: str = "") -> None:
         if self.state is not State.BAD_SIGNAL or self.bad_share < 0.1:
             self.state, self.state_reason = state, reason
 
     def _is_far_quieter(self, reading: Reading) -> bool:
-        """With a stated speed, a machine at rest that hears its neighbours passes for sound."""
-        if reading.verdict != NORMAL or RMS not in reading.levels_db:
-            return False
+        raised_db = self.strength_db.get(RMS) if self.level and reading.unit == self.unit else None
+        return is_at_rest(reading, nearest_band(self.bands, reading), raised_db)
+
+    def _band_of(self, reading: Reading, running_s: float) -> Band:
         band = band_for(self.bands, reading)
-        if band.frames >= 10 and (rise_db := band.rise_db(reading, RMS)) is not None:
-            return rise_db < -_AT_REST_DB
-        # Damaged from the start, it has no baseline; a stop must still not clear it.
-        usual_db = self.strength_db.get(RMS) if self.level and reading.unit == self.unit else None
-        return usual_db is not None and reading.levels_db[RMS] < usual_db - 1.5 * _AT_REST_DB
+        is_loud = seems_learned_at_rest(band, reading)
+        self.loud_share = SLOW.after(self.loud_share, running_s, seen=is_loud)
+        if is_loud and self.loud_share >= SLOW.raises_at:
+            self.bands.remove(band)
+            band, is_loud, self.loud_share = band_for(self.bands, reading), False, 0.0
+        self.band = next(index for index, each in enumerate(self.bands) if each is band)
+        # Until it lasts it may be a knock: judge it with no baseline, and learn nothing from it.
+        return Band(band.setup, band.rpm, band.began_ns) if is_loud else band
 
     def _judge(self, reading: Reading, running_s: float, iso_class: str, learning_s: float) -> None:
-        band = band_for(self.bands, reading)
-        if _was_learned_at_rest(band, reading):
-            self.bands.remove(band)
-            band = band_for(self.bands, reading)
+        band = self._band_of(reading, running_s)
         signs = signs_of(reading, band, iso_class, self.accepted)
         for fault in signs.keys() - self.watches.keys():
             self.watches[fault] = Watch()
         for fault, watch in self.watches.items():
-            watch.step(signs.get(fault), running_s)
+            watch.step(signs.get(fault), running_s, band.began_ns)
         for name, level_db in reading.levels_db.items():
             before_db = self.strength_db.get(name, level_db)
             self.strength_db[name] = before_db + 0.2 * (level_db - before_db)
         self._settle(reading.time_ns, "its signs have stayed away")
+        if self.fault in signs:
+            self.sign_ns = reading.time_ns
+            if (strength_db := self.strength_db.get(self.fault)) is not None:
+                peak_db = self.peak_db.get(self.fault, strength_db)
+                self.peak_db[self.fault] = max(peak_db, strength_db)
 
         # High vibration or an unclear verdict may be how this machine always runs; damage is not.
         damaged = any(fault not in UNSPECIFIC for fault in (*signs, self.fault) if fault)
         if not band.complete and not damaged:
             band.learn(reading, running_s, learning_s)
-        self.band = next(index for index, each in enumerate(self.bands) if each is band)
         self.latest, self.unit = reading.numbers, reading.unit
-        self._enter(State.RUNNING if band.complete or damaged else State.LEARNING)
+        is_learned = self.bands[self.band or 0].complete
+        self._enter(State.RUNNING if is_learned or damaged else State.LEARNING)
 
     def _settle(self, time_ns: int, why_cleared: str) -> None:
         """Name the bearing's level and fault, and note a change in either."""
@@ -122,7 +148,9 @@ class Bearing:
         if not raised and not self.level:
             return
         level = max((watch.level for watch in raised.values()), default=Level.OK)
-        if raised:
+        if raised.keys() - {
+            ZONE
+        }:  # damage can change its name, but zone C may be this machine's way
             level = max(level, self.level)
 
         def weight(fault: str) -> tuple[bool, Level, float, str]:
@@ -132,10 +160,24 @@ class Bearing:
 
         fault = max(raised, key=weight, default="")
         if (level, fault) != (self.level, self.fault):
+            self.former = None if level else self.finding
+            self.peak_db = self.peak_db if level else {}
             self.level, self.fault = level, fault
             reason = self.evidence or why_cleared
             self.changes.append(Change(time_ns=time_ns, level=level, fault=fault, reason=reason))
             del self.changes[:-_KEPT_CHANGES]
+
+    @property
+    def finding(self) -> Finding:
+        """The present level, where it is raised."""
+        since = [*takewhile(lambda change: change.level, reversed(self.changes))]
+        return Finding(
+            level=self.level,
+            fault=self.fault,
+            raised_ns=since[-1].time_ns if since else 0,
+            strength_db=self.strength_db | self.peak_db,
+            is_calibrated=self.unit != "unknown",
+        )
 
     @property
     def evidence(self) -> str:
@@ -143,10 +185,3 @@ class Bearing:
         faults = sorted(self.watches, key=lambda fault: (fault != self.fault, fault))
         shown = [fault for fault in faults if fault == self.fault or fault in UNSPECIFIC[1:]]
         return "; ".join(self.watches[each].evidence for each in shown if self.watches[each].level)
-
-
-def _was_learned_at_rest(band: Band, reading: Reading) -> bool:
-    if reading.verdict != NORMAL or (band.rise_db(reading, RMS) or 0) < _AT_REST_DB:
-        return False
-    was_faint = reading.unit != "unknown" and band.levels_db[RMS].mean < _RESTING_G_DB
-    return was_faint or not band.complete

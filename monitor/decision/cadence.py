@@ -25,7 +25,8 @@ class Cadence:
         is_recent = (time_ns - self.long_gap_ns) / NS < 2.5 * max(self.long_gap_s, gap_s)
         if gap_s > _SHORT_GAP_S:
             if is_recent and gap_s < 2 * self.long_gap_s:
-                self.usual_gap_s = gap_s
+                # It shrinks by degrees: one early frame, as after a restart, is no new pace.
+                self.usual_gap_s = max(gap_s, self.usual_gap_s / 2)
             self.long_gap_s, self.long_gap_ns = gap_s, time_ns
         elif not is_recent:
             self.usual_gap_s = 0.0

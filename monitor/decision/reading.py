@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from bearingwatch.assessment import BALL, INNER_RACE, OUTER_RACE
+from bearingwatch.assessment import BALL, INNER_RACE, OUTER_RACE, UNSUPPORTED
 
 RMS = "rms"
 VELOCITY = "velocity_mm_s"
@@ -57,14 +57,17 @@ class Reading(NamedTuple):
             for name in (*_TRACKED, VELOCITY)
             if (level := numbers.get(level_field(name, unit), 0)) > 0
         }
+        if RMS not in levels_db:  # a fault's level is always judged against it
+            levels_db = {name: each for name, each in levels_db.items() if name not in ORDER_OF}
+        rpm = numbers.get("rpm", 0) if numbers.get("speed_confidence", 1) >= 0.7 else 0
         return cls(
             time_ns=row["time"],
-            seconds=numbers.get("seconds", 1.0),
-            verdict=row.get("verdict") or "",
+            seconds=max(numbers.get("seconds", 1.0), 0),
+            verdict=row.get("verdict") or UNSUPPORTED,
             reason=row.get("reason") or "",
             unit=unit,
             setup=f"{unit} {numbers.get('rate_hz', 0):.3g} {OUTER_RACE in levels_db}",
-            rpm=numbers.get("rpm") if numbers.get("speed_confidence", 1) >= 0.7 else None,
+            rpm=rpm if rpm > 0 else None,
             levels_db=levels_db,
             numbers=numbers,
         )

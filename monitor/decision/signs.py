@@ -12,7 +12,7 @@ from monitor.decision.reading import ORDER_OF, RMS, VELOCITY, Reading
 from monitor.status import RISE, ZONE, fault_words
 
 _SURE, _LIKELY, _POSSIBLE = 0.9, 0.7, 0.05
-_WARNING_RISE_DB, _ALARM_RISE_DB = 6.0, 20.0
+WARNING_RISE_DB, _ALARM_RISE_DB = 6.0, 20.0
 _BROADBAND_RISE_DB = 10.0
 _DEVIATIONS = 3.5
 # Depth is the envelope's level at a fault's rate over the RMS.
@@ -76,8 +76,8 @@ def _risen_fault(reading: Reading, band: Band) -> str | None:
     fault = max(rises, key=rises.__getitem__)
     louder_db = max(band.rise_db(reading, RMS) or 0, 0)
     is_risen = (
-        _stands_out(band, fault, rises[fault], _WARNING_RISE_DB)
-        and rises[fault] - louder_db >= _WARNING_RISE_DB - 1
+        _stands_out(band, fault, rises[fault], WARNING_RISE_DB)
+        and rises[fault] - louder_db >= WARNING_RISE_DB - 1
         and reading.levels_db[fault] - reading.levels_db[RMS] >= _LEAST_DEPTH_DB
         and reading.numbers.get(probability_field(fault), 1) >= _POSSIBLE
     )

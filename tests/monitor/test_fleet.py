@@ -2,23 +2,27 @@
 
 import json
 import random
+import sqlite3
 import subprocess
 import time
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import pytest
+from rich.console import Console
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.health import read_health
 from bearingwatch.register import RegisterEntry, write_register
 from bearingwatch.schema import FRAME, REPLAY, Row, arrival_row
 from bearingwatch.stack.child import bearingwatch_command
-from monitor import rows, tracker
+from bearingwatch.store import StoreError
+from monitor import arrivals, rows, tracker
 from monitor.events import Action
 from monitor.fleet import Fleet
 from monitor.journal import Journal
 from monitor.status import NS, Key, Level, State
+from monitor.status_table import status_table
 
 PUMP = Key("pump")
 SOUND = {"verdict": "normal", "unit": "g", "rpm": 1500.0, "rms_g": 0.1, "envelope_bpfi_g": 0.002}
@@ -135,6 +139,135 @@ def test_levels_hold_while_the_database_is_away(opened, services, store):
         fleet.update()
         assert "cannot reach InfluxDB" in fleet.database_trouble
         assert fleet.status(PUMP).level is Level.ALARM
+
+
+def test_an_acknowledgement_does_not_cover_rows_that_were_still_on_their_way(opened, store):
+    frames = rows_of([(20, WORN), (20, SEVERE)], ago_s=300)
+    with opened() as fleet:
+        send(store, frames[:20])
+        settled(fleet)
+        fleet.act(PUMP, Action.ACKNOWLEDGED)
+        assert fleet.status(PUMP).acknowledged
+        send(store, frames[20:])
+        assert (settled(fleet).level, fleet.status(PUMP).acknowledged) == (Level.ALARM, False)
+
+
+def test_a_level_shown_during_a_failed_update_outlasts_a_kill(opened, store, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise StoreError("gone")
+
+    with opened() as fleet:
+        settled(fleet)
+        send(store, rows_of([(20, SEVERE)], ago_s=300))
+        monkeypatch.setattr(tracker.Tracker, "_work_again", refuse)
+        while not fleet.status(PUMP).level:
+            fleet.update()
+    with closing(Journal(tmp_path / "state")) as journal:
+        assert journal.newest_bearings()[PUMP].level is Level.ALARM
+
+
+def test_the_source_is_still_named_after_its_replacement_and_a_restart(opened, services, store):
+    echo = Key("echo")
+    entries = [RegisterEntry(sensor=key.sensor, machine="Pump 1") for key in (PUMP, echo)]
+    write_register(services.register_path, entries)
+    send(store, rows_of([(20, SEVERE | {"envelope_bpfi_g": 0.09})]))
+    send(store, rows_of([(20, SEVERE)], key=echo))
+    with opened() as fleet:
+        settled(fleet)
+        fleet.act(PUMP, Action.REPLACED)
+    with opened() as fleet:
+        assert (settled(fleet, echo).heard_from, fleet.status(PUMP).level) == ("pump", Level.OK)
+
+
+def test_a_first_start_does_not_take_old_arrivals_for_late_rows(opened, store, monkeypatch):
+    monkeypatch.setattr(arrivals, "_PAGE", 1)
+    monkeypatch.setattr(tracker, "_note_late", lambda *_: pytest.fail("taken for late"))
+    frames = rows_of([(60, SEVERE)], ago_s=300)
+    for first in range(0, 60, 20):
+        send(store, frames[first : first + 20])
+    with opened() as fleet:
+        assert {settled(fleet).level for _ in range(3)} == {Level.ALARM}
+
+
+def test_bad_rows_do_not_stop_the_fleet(opened, store):
+    with opened() as fleet:
+        settled(fleet)
+        send(store, rows_of([(20, SEVERE | {"rms_g": 0.0})], key=Key("odd")))
+        arrival = arrival_row([], scorer="a", time_ns=time.time_ns())
+        store.write([replace(arrival, fields={"count": 1, "frames": "[["})])
+        send(store, rows_of([(20, SEVERE)]))
+        assert settled(fleet).level is Level.ALARM
+
+
+def change_journal(folder, statement, *values):
+    with closing(sqlite3.connect(folder / "journal.sqlite")) as database, database:
+        database.execute(statement, values)
+
+
+@pytest.mark.parametrize("damaged", ["position_ns", "(SELECT max(position_ns) FROM checkpoint)"])
+def test_a_damaged_checkpoint_is_made_up_for_from_the_rows(opened, store, tmp_path, damaged):
+    send(store, rows_of([(100, SOUND), (100, SEVERE)], ago_s=300))
+    with opened() as fleet:
+        before = settled(fleet)
+        fleet.save()
+    damage = f"UPDATE checkpoint SET body = '{{' WHERE position_ns = {damaged}"
+    change_journal(tmp_path / "state", damage)
+    with opened() as fleet:
+        assert settled(fleet) == before
+
+
+def test_a_damaged_event_log_is_refused_in_plain_words(tmp_path):
+    Journal(tmp_path).close()
+    change_journal(tmp_path, "INSERT INTO event (body) VALUES ('{')")
+    with closing(Journal(tmp_path)) as journal, pytest.raises(BearingwatchError, match="backup"):
+        journal.events()
+
+
+CHECKPOINT_1 = b"""{"cadence":{"last_ns":4020000000000,"frames":220,"frame_s":1.0,"usual_gap_s":0.0,
+"long_gap_s":0.0,"long_gap_ns":0},"bands":[{"setup":"g 0 False","rpm":1500.0,"began_ns":20000000000,
+"frames":181,"running_s":3601.0,"complete":true,"levels_db":{"rms":{"count":181,"mean":-20.0,
+"squares":0.0}}}],"watches":{"inner_race":{"level":1,"evidence":"impacts","quick":0.86,"slow":0.06,
+"quick_severe":0.0,"slow_severe":0.0,"quiet_s":0.0,"quiet_frames":0,"clearings":0,"trend":{
+"points":[[0.1,4.0]],"forecast":{"hours":5.0,"earliest_hours":1.0,"latest_hours":9.0},
+"running_s":8.0,"spacing_s":60.0,"due_s":60.0,"total_db":35.5,"count":8}}},"accepted":["ball"],
+"changes":[{"time_ns":4013000000000,"level":1,"fault":"inner_race","reason":"impacts"}],"level":1,
+"fault":"inner_race","state":"running","state_reason":"","bad_share":0.0,
+"strength_db":{"rms":-20.0},"latest":{"rpm":1500.0},"unit":"g","band":0,"events_applied":0,
+"position_ns":4020000000000,"rows_expire":false}"""
+EVENT_1 = b"""{"key":["pump","live"],"action":"confirmed","time_ns":5,"row_ns":4020000000000,
+"fault":"inner_race","note":"spare ordered","until_ns":null}"""
+
+
+def test_a_journal_of_format_1_keeps_opening(opened, store, tmp_path):
+    Journal(folder := tmp_path / "state").close()
+    insert = "INSERT INTO checkpoint VALUES ('pump', 'live', 4020000000000, ?)"
+    change_journal(folder, insert, CHECKPOINT_1)
+    change_journal(folder, "INSERT INTO event (body) VALUES (?)", EVENT_1)
+    with opened() as fleet:
+        found = settled(fleet)
+        assert (found.level, found.fault, found.reason) == (Level.WARNING, "inner_race", "impacts")
+        assert (found.baseline, found.forecast.hours) == ({"rms_g": 0.1}, 5)
+        assert (found.review, fleet.events(PUMP)[0].note) == ("confirmed", "spare ordered")
+        send(store, rows_of([(20, SEVERE)]))
+        assert [change.level for change in settled(fleet).changes] == [Level.WARNING, Level.ALARM]
+
+
+@pytest.mark.parametrize("width", [40, 80, 120])
+def test_status_keeps_names_whole_and_as_text(width):
+    sensor, machine = "cooling-water-pump-3-drive-end", "[red]泵:x:"
+    bearing = dict.fromkeys(["site", "state_reason", "acknowledged", "shelved"], "") | {
+        "sensor": sensor,
+        "source": "live",
+        "machine": machine,
+        "level": "warning",
+        "state": "bad_signal",
+        "fault": "inner_race",
+        "reason": "impacts at its rate are 15% of the vibration, and 3.7 times their baseline",
+    }
+    console = Console(width=width)
+    with console.capture() as captured:
+        console.print(status_table([bearing], width))
+    assert all(each in captured.get() for each in (sensor, machine, "warning", "baseline"))
 
 
 def test_one_monitor_to_a_folder(tmp_path):

@@ -1,10 +1,13 @@
 """The decision, on made-up rows and with no clock."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bearingwatch.kinematics import FaultOrders, Kinematics
 from monitor.decision.bearing import Bearing
 from monitor.decision.forecast import forecast_of
 from monitor.decision.reading import Reading
@@ -192,6 +195,115 @@ def test_a_real_trend_is_forecast_and_noise_or_a_step_is_not():
             for levels in (8, np.where(hours < 12, 12, 6))
         ]
     assert sum(each is not None for each in made) <= 1
+
+
+@pytest.mark.parametrize(
+    "heard",
+    [
+        WORN | {"envelope_bpfo_g": 0.002},
+        {"verdict": "unclear", "p_normal": 0.01, "envelope_bpfo_g": 0.0002},
+    ],
+)
+def test_a_machine_at_rest_is_not_blamed_for_its_neighbours_fault(heard):
+    bearing = run(learned(), 600, heard | {"rms_g": 0.006})
+    assert (bearing.level, bearing.state) == (OK, State.STOPPED)
+
+
+def test_impacts_above_their_baseline_count_however_quiet_the_rest_is():
+    assert run(learned(), 20, WORN | {"rms_g": 0.017, "envelope_bpfo_g": 0.009}).level is ALARM
+
+
+@pytest.mark.parametrize("sign", [{"envelope_bpfo_g": 0.01}, {"velocity_mm_s": 5}])
+def test_a_night_at_another_speed_does_not_clear_a_level(sign):
+    bearing = run(learned(), 200, sign, iso_class="medium_rigid")
+    level, slow = bearing.level, {"rpm": 900}
+    assert run(bearing, 12 * 180, slow, every_s=20, iso_class="medium_rigid").level is level > OK
+    assert run(bearing, 13 * 180, slow, every_s=20, iso_class="medium_rigid").level is OK
+
+
+@pytest.mark.parametrize("rms_g", [0.1, 0.015])
+def test_knocks_neither_restart_the_learning_nor_discard_a_faint_baseline(rms_g):
+    bearing = Bearing()
+    for _ in range(8):
+        run(run(bearing, 600, {"rms_g": rms_g}), 30, {"rms_g": 10 * rms_g})
+    assert [(band.complete, band.began_ns) for band in bearing.bands] == [(True, NS)]
+    assert (bearing.level, bearing.state) == (OK, State.RUNNING)
+
+
+def test_a_loud_start_does_not_hide_a_fault():
+    assert run(run(Bearing(), 200, {"rms_g": 1}), 20, WORN).level is WARNING
+
+
+def test_a_standing_zone_c_does_not_keep_another_faults_alarm():
+    rough = {"velocity_mm_s": 3}
+    bearing = run(learned(rough), 200, rough | SEVERE, iso_class="medium_rigid")
+    run(bearing, 2000, rough, iso_class="medium_rigid")
+    assert story(bearing) == [(ALARM, "outer_race"), (WARNING, "iso_zone")]
+
+
+@pytest.mark.parametrize(
+    "row", [WORN | {"rms_g": 0}, {"rpm": -1500}, {"seconds": -1e6}, {"verdict": None}]
+)
+def test_an_odd_row_breaks_nothing(row):
+    bearing = run(run(learned(), 30, SEVERE), 1, row, every_s=86_400)
+    assert Checkpoint.of(bearing).bearing().level is ALARM
+
+
+def test_rows_with_no_verdict_clear_nothing():
+    assert run(run(learned(), 30, SEVERE), 2000, {"verdict": None}).level is ALARM
+
+
+def test_an_early_frame_does_not_make_a_slow_sensor_silent():
+    bearing = run(run(Bearing(), 10, every_s=600), 1, every_s=30)
+    assert bearing.cadence.silent_after_s > 600
+
+
+def test_two_nearly_equal_bearings_do_not_take_turns_as_the_source():
+    machine, random, sources = {"a": Bearing(), "b": Bearing()}, np.random.default_rng(0), []
+    for _ in range(3600):
+        for name, level in (("a", 0.04), ("b", 0.04 * 10 ** (3 / 20))):
+            run(machine[name], 1, WORN | {"envelope_bpfo_g": level * random.lognormal(0, 0.1)})
+        sources += heard_from(machine).values()
+    assert sum(one != next_one for one, next_one in pairwise(sources)) <= 5
+
+
+def source_and_echoes():
+    levels = {"source": 0.09, "near": 0.05, "far": 0.03}
+    return {
+        name: run(Bearing(), 300, WORN | {"envelope_bpfo_g": level})
+        for name, level in levels.items()
+    }
+
+
+def test_replacing_the_source_does_not_put_the_blame_on_those_that_heard_it():
+    machine = source_and_echoes()
+    reset(machine["source"], Action.REPLACED)
+    assert heard_from(machine) == {"near": "source", "far": "source"}
+    run(machine["near"], 5, WORN | {"envelope_bpfo_g": 0.05})
+    assert heard_from(machine) == {"far": "near"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_after_a_repair_that_nobody_marked_the_source_stays_until_all_have_cleared(order):
+    machine = source_and_echoes()
+    for _ in range(1500):
+        for name, bearing in [*machine.items()][::order]:
+            run(bearing, 1, {"envelope_bpfo_g": 0.002 if name == "source" else 0.005})
+            raised = {name for name, each in machine.items() if each.level}
+            assert heard_from(machine) == dict.fromkeys(raised - {"source"}, "source")
+    assert not raised
+
+
+@pytest.mark.parametrize(
+    ("bpfo", "rpm", "heard"), [(3.6, 1500, True), (3.05, 1500, False), (3.6, 500, False)]
+)
+def test_faults_at_two_rates_are_two_faults(bpfo, rpm, heard):
+    machine = source_and_echoes()
+    kinematics = {
+        name: Kinematics(orders=FaultOrders(bpfo=order, bpfi=5.4, bsf=2.4, ftf=0.4), rpm=speed)
+        for name, order, speed in [("source", 3.58, 1500), ("near", bpfo, rpm)]
+    }
+    assert ("near" in heard_from(machine, kinematics)) is heard
 
 
 ROWS = st.sampled_from([SOUND, WORN, SEVERE, STOPPED, {"rpm": 900}, {"unit": "unknown"}])
