@@ -19,12 +19,17 @@ HEADLINES = {
 }
 
 
+def headline(diagnosis: Diagnosis) -> str:
+    """Return the verdict in a few words."""
+    verdict = diagnosis.verdict
+    unfamiliar = verdict == assessment.UNCLEAR and not diagnosis.probabilities
+    return verdict if unfamiliar else HEADLINES.get(verdict, verdict)
+
+
 def describe(diagnosis: Diagnosis) -> str:
     """Return the verdict, its evidence, and what would make it better."""
     recording, summary = diagnosis.recording, diagnosis.summary
-    unfamiliar = summary.verdict == assessment.UNCLEAR and not summary.probabilities
-    headline = summary.verdict if unfamiliar else HEADLINES.get(summary.verdict, summary.verdict)
-    lines = [f"{recording.path}: {headline}"]
+    lines = [f"{recording.path}: {headline(diagnosis)}"]
     if summary.reason:
         lines.append(summary.reason)
     for name, share in sorted(summary.probabilities.items(), key=lambda item: -item[1]):
@@ -41,13 +46,14 @@ def describe(diagnosis: Diagnosis) -> str:
             for name, value in summary.indicators.items()
             if not name.startswith(("envelope", "comb"))
         ),
-        "Add": "; ".join(_missing(diagnosis)),
+        "Add": "; ".join(missing(diagnosis)),
     }
     lines += [f"{title:<8}{text}" for title, text in facts.items() if text]
     return "\n  ".join(lines)
 
 
-def _missing(diagnosis: Diagnosis) -> list[str]:
+def missing(diagnosis: Diagnosis) -> list[str]:
+    """Return the options that would make the diagnosis better."""
     kinematics, by_orders = diagnosis.kinematics, diagnosis.model_id.startswith("envelope")
     hints = {
         "--rpm for the shaft's speed": by_orders

@@ -1,0 +1,1 @@
+"""Plots of a frame and of trends, for the console and for `diagnose --report`."""
