@@ -35,13 +35,15 @@ apt_install() {
     return $status
 }
 
+# install_system_packages [PROGRAM:PACKAGE...]: the servers, and any further programs.
 install_system_packages() {
-    local missing=()
+    local missing=() wanted
     "$python" -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
     has mosquitto || missing+=(mosquitto)
     has influxd || missing+=(influxdb)
     if has apt-get; then
         ldconfig -p | grep libsndfile >/dev/null || missing+=(libsndfile1)
+        for wanted in "$@"; do has "${wanted%:*}" || missing+=("${wanted#*:}"); done
     fi
     [ ${#missing[@]} -gt 0 ] || return 0
     has apt-get || fail "Missing: ${missing[*]}. Install these, then run this again:" \
