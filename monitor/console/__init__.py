@@ -1,5 +1,5 @@
-from contextlib import nullcontext
+"""The console: the fleet and each bearing's evidence, in a browser."""
 
+from monitor.console.server import serving_console
 
-def serving_console(context, evidence: object):
-    return nullcontext()
+__all__ = ["serving_console"]
