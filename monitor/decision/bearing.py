@@ -148,9 +148,8 @@ class Bearing:
         if not raised and not self.level:
             return
         level = max((watch.level for watch in raised.values()), default=Level.OK)
-        if raised.keys() - {
-            ZONE
-        }:  # damage can change its name, but zone C may be this machine's way
+        # Damage can change its name, but zone C may be this machine's way.
+        if raised.keys() - {ZONE}:
             level = max(level, self.level)
 
         def weight(fault: str) -> tuple[bool, Level, float, str]:
