@@ -10,3 +10,4 @@ def test_wheel_holds_the_model_and_the_broker_configuration(tmp_path, pytestconf
         names = set(wheel.namelist())
     assert {"broker_config/mosquitto.conf", "broker_config/acl"} <= names
     assert "scorer/models/default.bwm" in names
+    assert "dashboards/provisioning/dashboards/bearingwatch/bearingwatch-fleet.json" in names

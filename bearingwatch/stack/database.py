@@ -4,7 +4,7 @@ from pydantic import SecretStr
 
 from bearingwatch.settings import InfluxSettings
 from bearingwatch.stack.child import Child
-from bearingwatch.stack.folder import DataFolder, write_toml
+from bearingwatch.stack.folder import DataFolder, write_private, write_toml
 from bearingwatch.stack.ports import LOOPBACK
 from bearingwatch.stack.programs import Programs
 from bearingwatch.store import Store
@@ -44,7 +44,7 @@ def prepare_database(folder: DataFolder, programs: Programs, *, port: int, rpc_p
 
 
 def set_up_database(folder: DataFolder, scorer: InfluxSettings) -> None:
-    """Make sure of the administrator, the database, and the user that scorers log in as."""
+    """Make sure of the administrator, the database, and the logins of scorers and Grafana."""
     admin_password = folder.password("influxdb/admin")
     admin = scorer.model_copy(update={"username": "admin", "password": SecretStr(admin_password)})
     with Store(admin) as store:
@@ -54,3 +54,12 @@ def set_up_database(folder: DataFolder, scorer: InfluxSettings) -> None:
         password = scorer.password.get_secret_value()
         store.query(f"CREATE USER \"{scorer.username}\" WITH PASSWORD '{password}'")
         store.query(f'GRANT ALL ON "{scorer.database}" TO "{scorer.username}"')
+        # Anyone who can view a dashboard can send any query under Grafana's login.
+        password = folder.password("influxdb/grafana")
+        store.query(f"CREATE USER grafana WITH PASSWORD '{password}'")
+        store.query(f'GRANT READ ON "{scorer.database}" TO grafana')
+    write_private(
+        folder.path / "grafana.env",
+        f"BW_INFLUX_URL={scorer.url}\nBW_INFLUX_DATABASE={scorer.database}\n"
+        f"BW_INFLUX_USERNAME=grafana\nBW_INFLUX_PASSWORD={password}\n",
+    )

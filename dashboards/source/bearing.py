@@ -67,7 +67,7 @@ def bearing_dashboard() -> dashboard.Dashboard:
         .with_variable(_choice("source", {LIVE: LIVE, REPLAY: REPLAY}))
         .with_variable(_choice("detail", _DETAILS))
         .with_variable(panels.console_variable())
-        .link(dashboard.DashboardLink("Spectra and actions, in the console").url(console))
+        .link(panels.link("Spectra and actions, in the console").url(console))
     )
 
 
@@ -135,7 +135,7 @@ def _against_baseline(title: str, *levels: str) -> timeseries.Panel:
         "none",
         over_time(_FRAMES, measured, _THIS),
         over_time(HEALTH, learned, _THIS),
-        about="The dashed baseline is that of the speed at the time. None shows while it is learned.",
+        about="The dashed baseline is that of the speed at the time, once it is learned.",
     )
     return panels.coloured(_without_empty(panel), _CLASS_COLOURS | {"^rms": "blue"})
 
@@ -147,7 +147,7 @@ def _velocity() -> timeseries.Panel:
         "suffix: mm/s",
         over_time(_FRAMES, {"velocity": f"mean({VELOCITY})"}, _THIS),
         over_time(HEALTH, {"baseline": f"mean(baseline_{VELOCITY})"} | limits, _THIS),
-        about="Each zone of ISO 10816-3 begins at its line. They need an iso_class in the register.",
+        about="A zone of ISO 10816-3 begins at its line. Zones need an iso_class in the register.",
     )
     colours = {"^(velocity|baseline)": "blue", "B$": "green", "C$": "orange", "D$": "red"}
     return panels.coloured(_without_empty(panel), colours)

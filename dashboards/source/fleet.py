@@ -32,7 +32,7 @@ def fleet_dashboard() -> dashboard.Dashboard:
     """Build it."""
     counts = over_time(HEARTBEAT, {name: f"max({field})" for name, (field, _) in _COUNTS.items()})
     trend = panels.lines("Bearings that need someone", "none", counts).decimals(0).span(24)
-    console = dashboard.DashboardLink("Console").url("${console:raw}/")
+    console = panels.link("Console").url("${console:raw}/")
     return (
         panels.page(
             "fleet",

@@ -35,11 +35,18 @@ def page(name: str, title: str, panels: Sequence[Builder[model.Panel]]) -> dashb
         .time("now-6h", "now")
         .refresh("30s")
         .tooltip(model.DashboardCursorSync.CROSSHAIR)
-        .link(dashboard.DashboardLink("Pages").type(model.DashboardLinkType.DASHBOARDS).tags([TAG]))
+        .link(link("Pages").type(model.DashboardLinkType.DASHBOARDS).tags([TAG]))
     )
     for number, panel in enumerate(panels, 1):
         panel.build().id_val = number
         built.with_panel(panel)
+    return built
+
+
+def link(title: str) -> dashboard.DashboardLink:
+    """Start a link at the top of a page. The SDK's default would put it away in a menu."""
+    built = dashboard.DashboardLink(title)
+    built.build().placement = None
     return built
 
 

@@ -43,6 +43,7 @@ def alert_rules() -> list[dict[str, object]]:
     return [
         *(
             # The wait lets the monitor settle which of a machine's bearings is the source.
+            # Being one interval, it also makes an alarm fire just as its warning is closed.
             _on_health(entry, page, _BY_LEVEL, EVERY, _fault_summary(entry))
             for page, entry in faults.items()
         ),
