@@ -8,7 +8,8 @@ EVERY_SENSOR = "+"
 LEAST_FRAME_BYTES = 30_000  # a smaller frame costs about as much time
 _UNHEARD_BYTES_S = 100_000.0  # 25 kHz in floats
 _MEMORY_S = 10.0
-_BURST_S = 30.0
+_SAVED_S, _OWED_S = 180.0, 30.0  # the most credit and debt, in seconds of the budget
+_SETTLE_S = 3.0  # the time in which either may be used up
 _FRAMES_PER_TURN = 20
 
 
@@ -26,7 +27,7 @@ class Budget:
 
     def __init__(self, bytes_per_s: float) -> None:
         self._bytes_per_s = bytes_per_s
-        self._credit = self._most_credit = _BURST_S * bytes_per_s
+        self._credit = _SAVED_S * bytes_per_s
         self._meters: dict[str, _Meter] = {}
         self._total_bytes_s = 0.0
         self._chosen: set[str] = set()
@@ -40,7 +41,7 @@ class Budget:
         """
         total = sum(map(sum, heard.values()))
         credit = self._credit + self._bytes_per_s * seconds - total
-        self._credit = max(min(credit, self._most_credit), -self._most_credit)
+        self._credit = max(min(credit, _SAVED_S * self._bytes_per_s), -_OWED_S * self._bytes_per_s)
         self._total_bytes_s = total / max(seconds, 1.0)
         fading = math.exp(-seconds / _MEMORY_S)
         listened = sending if EVERY_SENSOR in self._chosen else self._chosen
@@ -53,12 +54,12 @@ class Budget:
 
     def choose(self, wanted: Iterable[str], sending: Collection[str], silent: int) -> set[str]:
         """Return the `wanted` that fit, first ones first, or `EVERY_SENSOR` if the plant fits."""
-        allowed = self._bytes_per_s * (1 + 3 * self._credit / self._most_credit)
+        allowed = self._bytes_per_s + self._credit / _SETTLE_S
         plant = sum(map(self._cost, sending)) + silent * _UNHEARD_BYTES_S
         if EVERY_SENSOR in self._chosen:
             is_whole = max(plant, self._total_bytes_s) <= allowed
         else:
-            is_whole = plant <= self._bytes_per_s and self._credit > self._most_credit / 2
+            is_whole = plant <= self._bytes_per_s and self._credit > _OWED_S * self._bytes_per_s
         self._chosen = {EVERY_SENSOR} if is_whole else set()
         # Savings go to one sensor that exceeds the budget alone, and else the rate is steady.
         left = min(allowed, self._bytes_per_s)

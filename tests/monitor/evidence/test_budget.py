@@ -29,8 +29,8 @@ def listen(count, size, *, every_s=1, seconds=300):
 
 @pytest.mark.parametrize(("count", "size"), [(2000, 48_000), (20, 800_000), (1, 16_000_000)])
 def test_the_budget_is_used_and_not_exceeded(count, size):
-    bytes_s, _ = listen(count, size)
-    assert 0.8 * BYTES_S < bytes_s < 1.15 * BYTES_S  # the first savings are a tenth of five minutes
+    bytes_s, _ = listen(count, size, seconds=1500)
+    assert 0.8 * BYTES_S < bytes_s < 1.15 * BYTES_S  # the first savings are 12% of that time
 
 
 def test_the_first_wanted_are_heard_without_a_break():
