@@ -46,7 +46,7 @@ def page(name: str, title: str, panels: Sequence[Builder[model.Panel]]) -> dashb
 def link(title: str) -> dashboard.DashboardLink:
     """Start a link at the top of a page. The SDK's default would put it away in a menu."""
     built = dashboard.DashboardLink(title)
-    built.build().placement = None
+    built.build().placement = None  # type: ignore[assignment]
     return built
 
 
@@ -131,8 +131,9 @@ def rows(
         .min_width(90)
         .span(24)
     )
-    for column in worst_by:  # each sort is stable, so the last column counts most
-        sort = {"sort": [{"field": column, "desc": True}]}
+    # Each sort is stable, so the last counts most, and ties stay in the order of their names.
+    for column in [order[0], *worst_by] if worst_by else []:
+        sort = {"sort": [{"field": column, "desc": column in worst_by}]}
         panel.with_transformation(model.DataTransformerConfig("sortBy", options=sort))
     kept = {"include": {"names": list(order)}}
     places = {"indexByName": {name: index for index, name in enumerate(order)}}

@@ -63,6 +63,7 @@ class HealthWriter:
         self._fleet, self._settings = context.fleet, context.settings.monitor
         self._store, self._outages = store, outages
         self._written: dict[Key, object] = {}
+        self._to_page: Mapping[str, int] = {}
         self._due_s, self._round_ns = 0.0, 0
 
     def write(self) -> None:
@@ -73,10 +74,11 @@ class HealthWriter:
         if is_due := now_s >= self._due_s:
             self._round_ns, self._written = now_ns, {}
         statuses = self._fleet.statuses()
-        outages = self._outages.to_page(statuses, now_ns)
+        if not self._fleet.database_trouble:  # or else all seem silent, and the heartbeat pages
+            self._to_page = self._outages.to_page(statuses, now_ns)
         rows, written = [], dict[Key, object]()
         for each in statuses:
-            pages = pages_of(each, outages, self._settings)
+            pages = pages_of(each, self._to_page, self._settings)
             marks = each.heard_from, each.acknowledged, each.shelved_until_ns
             gist = each.level, each.fault, each.state, marks, pages
             if self._written.get(each.key) != gist:

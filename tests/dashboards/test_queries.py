@@ -174,11 +174,15 @@ def test_every_column_of_every_query_has_data(plant, detail):
 
 
 def test_the_fleet_has_each_bearing_once_and_the_worst_first(plant):
-    rows = sorted(plant.ask("Fleet/Bearings, worst first/A"), key=lambda row: -row["rank"])
+    rows = plant.ask("Fleet/Bearings, worst first/A")
+    panels = json.loads(next(FOLDER.rglob("*-fleet.json")).read_text())["panels"]
+    for step in next(panel for panel in panels if panel["type"] == "table")["transformations"]:
+        for sort in step["options"].get("sort", []):
+            rows.sort(key=operator.itemgetter(sort["field"]), reverse=sort["desc"])
     assert len(rows) == len(PLANT) + 2
     live = [row for row in rows if row["source"] == LIVE]
-    assert [row["sensor"] for row in live[:5]] == ["shelved", PUMP, "fan", "mill", "neighbour"]
-    assert (live[1]["Machine"], live[1]["Fault"], live[1]["Seen"]) == (MACHINE, "inner_race", 1)
+    assert [row["sensor"] for row in live[:5]] == [PUMP, "shelved", "fan", "mill", "neighbour"]
+    assert (live[0]["Machine"], live[0]["Fault"], live[0]["Seen"]) == (MACHINE, "inner_race", 1)
     counts = {"Alarms": 2, "Warnings": 3, "Silent": 6, "Bad signal": 1, "Bearings": 13}
     assert {name: plant.ask(f"Fleet/{name}/A")[0][name] for name in counts} == counts
     assert [each["rank"] for each in read_health(plant.reader)] == [row["rank"] for row in rows]
