@@ -16,7 +16,7 @@ from scorer.dsp.spectrum import Floats, Spectrum, spectrum_of
 from scorer.front_ends.envelope import mended
 from scorer.speeds import speeds_of
 
-FEWEST_SAMPLES = 64
+FEWEST_SAMPLES = 256
 _WINDOW, _MOST_WINDOWS = 256, 480
 _CLEAR_COMB_DB = 9.0
 _BLIND_TOP_ORDER = 20.0

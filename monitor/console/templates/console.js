@@ -68,7 +68,7 @@ document.addEventListener("visibilitychange", () => document.hidden || refreshAl
 refreshAll();
 
 let typing;
-addEventListener("input", ({ target }) => {
+function followQuery(target) {
   if (!("query" in target.dataset)) return;
   hold(null, 0);
   clearTimeout(typing);
@@ -78,7 +78,9 @@ addEventListener("input", ({ target }) => {
   address.searchParams.delete("page");
   history.replaceState(null, "", address);
   typing = setTimeout(refreshAll, 150);
-});
+}
+addEventListener("input", ({ target }) => target.type === "search" && followQuery(target));
+addEventListener("change", ({ target }) => target.type !== "search" && followQuery(target));
 
 function ask(dialog) {
   if (!dialog) return {};
