@@ -13,7 +13,7 @@ from monitor.decision.signs import signs_of
 from monitor.events import Action, Event
 from monitor.status import UNSPECIFIC, ZONE, Change, Level, State
 
-_KEPT_CHANGES = 20
+KEPT_CHANGES = 20
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -164,7 +164,7 @@ class Bearing:
             self.level, self.fault = level, fault
             reason = self.evidence or why_cleared
             self.changes.append(Change(time_ns=time_ns, level=level, fault=fault, reason=reason))
-            del self.changes[:-_KEPT_CHANGES]
+            del self.changes[:-KEPT_CHANGES]
 
     @property
     def finding(self) -> Finding:

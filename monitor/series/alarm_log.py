@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bearingwatch.schema import FieldValue, Row
 from bearingwatch.store import Store
-from monitor.decision.bearing import _KEPT_CHANGES
+from monitor.decision.bearing import KEPT_CHANGES
 from monitor.events import Event
 from monitor.fleet import Fleet
 from monitor.series.names import ALARM_LOG
@@ -65,7 +65,7 @@ class AlarmLog:
 
     def _undone(self, key: Key, changes: Sequence[Change]) -> set[int]:
         # A status holds only the latest changes, and says nothing against those before them.
-        since_ns = changes[0].time_ns if len(changes) >= _KEPT_CHANGES else 0
+        since_ns = changes[0].time_ns if len(changes) >= KEPT_CHANGES else 0
         written = self._file.execute(
             "SELECT time_ns FROM changes WHERE (sensor, source) = (?, ?) AND time_ns >= ?",
             (*key, since_ns),

@@ -64,7 +64,7 @@ def test_late_rows_move_an_alarm_in_the_log_also_across_a_restart(fleet, store, 
 
 def test_the_log_keeps_changes_that_a_status_no_longer_holds(fleet, store, tmp_path, monkeypatch):
     for module in (bearing, alarm_log):
-        monkeypatch.setattr(module, "_KEPT_CHANGES", 1)
+        monkeypatch.setattr(module, "KEPT_CHANGES", 1)
     send(fleet, store, range(30))
     logged(fleet, store, tmp_path)
     fleet.act(PUMP, Action.REPLACED)
