@@ -27,6 +27,8 @@ from dashboards.source.expansion import all_queries, expand
 from monitor.context import Context
 from monitor.fleet import Fleet
 from monitor.journal import Journal
+from monitor.notify.outbox import Outbox
+from monitor.notify.service import Lookout
 from monitor.series.alarm_log import AlarmLog
 from monitor.series.health import ROUND_S, HealthWriter
 from monitor.series.outages import Outages
@@ -95,7 +97,8 @@ def time_writers(stack: LocalStack, store: Store, sensors: list[str]) -> None:
     ] < len(sensors):
         rolling_s += cpu_s(rollups.update)
     print(f"One minute rolled up in {time.monotonic() - began_s:.1f} s")
-    health = HealthWriter(Context(stack.monitor_settings, fleet), store, Outages(folder))
+    context = Context(stack.monitor_settings, fleet)
+    health = HealthWriter(context, store, Outages(folder), Lookout(context, Outbox(folder, [])))
     log.write()
     spent_s = {
         "rollups": rolling_s,
@@ -113,11 +116,11 @@ def add_history(store: Store, sensors: list[str]) -> None:
         places += [(sensors[0], t) for t in back(30 * DAY_S, step_s)]
         fill(store, (replace(frame(*at), measurement=measurement) for at in places), for_ever=True)
     fill(store, (frame(sensors[0], t) for t in back(6 * 3600, 1)))
-    for measurement in ("heartbeat", "pipeline", "health"):
+    for measurement in ("heartbeat", "pipeline", "page", "health"):
         found = store.query(f"SELECT * FROM {measurement} GROUP BY * ORDER BY time DESC LIMIT 1")  # noqa: S608
         rows = []
         for each in found:
-            tags = {name: each.pop(name) for name in ("sensor", "source") if name in each}
+            tags = {name: each.pop(name) for name in ("sensor", "source", "rule") if name in each}
             # JSON drops the point of a whole float, and InfluxDB would refuse it as an integer.
             fields = {
                 name: float(value) if name.endswith("_s") else value

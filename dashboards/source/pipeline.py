@@ -36,6 +36,7 @@ def pipeline_dashboard() -> dashboard.Dashboard:
             panels.number("Agents online", PIPELINE, "agents_online"),
             panels.number("Agents offline", PIPELINE, "agents_offline", "red"),
             panels.number("Frames waiting", PIPELINE, "frames_waiting"),
+            panels.number("Messages not delivered", HEARTBEAT, "undelivered", "red").span(24),
             _trend("Frames stored a second", "none", "", stored="mean(frames_per_s)"),
             _trend(
                 "Lag",

@@ -9,15 +9,16 @@ from typing import Literal
 
 from grafana_foundation_sdk.builders import expr
 
-from bearingwatch.health import HEALTH, HEARTBEAT, STALE_S
-from bearingwatch.schema import LIVE
+from bearingwatch.health import HEARTBEAT, STALE_S
 from dashboards.source import runbook
 from dashboards.source.panels import uid_of
 from dashboards.source.queries import DATA_SOURCE, Query
-from monitor.series.names import Page
+from monitor.series.names import PAGE, Page
 from monitor.status import Level
 
 EVERY = "20s"
+# Without the monitor or the database, alerts stand and only the heartbeat's rule pages.
+_KEEP = {"noDataState": "KeepLast", "execErrState": "KeepLast"}
 _IS_ALARM = f"ge $values.B.Value {Level.ALARM:.1f}"
 # A new label makes a new alert, which is how a rise from warning to alarm pages again.
 # In a label, provisioning reads a single $ as a variable of the environment.
@@ -26,8 +27,9 @@ _LEVEL = f"{{{{ if {_IS_ALARM} }}}}Alarm{{{{ else }}}}Warning{{{{ end }}}}"
 _HOW_MANY = (
     "{{ if gt $values.B.Value 1.0 }}"
     '{{ printf "%.0f" $values.B.Value }} sensors of one site are silent, among them '
-    "{{ else }}Silent or bad sensor: {{ end }}{{ $labels.sensor }}"
+    "{{ else }}Silent or bad sensor: {{ end }}{{ $labels.place }}"
 )
+_FAULT = _LEVEL + ": {{ $labels.fault }} at {{ $labels.place }}"
 _BEARING_PAGE = (
     f"{{{{ externalURL }}}}d/{uid_of('bearing')}?var-sensor={{{{ urlquery $labels.sensor }}}}"
 )
@@ -42,33 +44,33 @@ def alert_rules() -> list[dict[str, object]]:
     }
     return [
         *(
-            # The wait lets the monitor settle which of a machine's bearings is the source.
-            # Being one interval, it also makes an alarm fire just as its warning is closed.
-            _on_health(entry, page, _BY_LEVEL, EVERY, _fault_summary(entry))
+            # Waiting one interval makes an alarm fire just as its warning is closed.
+            _on_page(entry, page, _BY_LEVEL, EVERY, _FAULT)
             for page, entry in faults.items()
         ),
-        _on_health(runbook.SENSOR, Page.SENSOR, "warning", "2m", _HOW_MANY),
+        _on_page(runbook.SENSOR, Page.SENSOR, "warning", "2m", _HOW_MANY),
         _rule(runbook.HEARTBEAT, "critical", {"summary": runbook.HEARTBEAT.title})
         | _condition(f"SELECT last(judging) FROM {HEARTBEAT} WHERE $timeFilter", "lt")
         | {"for": "1m", "noDataState": "Alerting", "execErrState": "Alerting"},
+        _rule(runbook.DELIVERY, "critical", {"summary": runbook.DELIVERY.title})
+        | _condition(f"SELECT last(undelivered) FROM {HEARTBEAT} WHERE $timeFilter", "gt")
+        | {"for": "5m"}
+        | _KEEP,
     ]
 
 
-def _fault_summary(entry: runbook.Entry) -> str:
-    return f"{_LEVEL} on {{{{ $labels.sensor }}}}: {entry.title.lower()}"
-
-
-def _on_health(
+def _on_page(
     entry: runbook.Entry, page: Page, severity: str, pending: str, summary: str
 ) -> dict[str, object]:
     query = (
-        f"SELECT last({page}) FROM {HEALTH} WHERE source = '{LIVE}' AND $timeFilter GROUP BY sensor"
+        f"SELECT last(value) FROM {PAGE} WHERE rule = '{page}' AND $timeFilter "
+        "GROUP BY sensor, place, fault"
     )
     return (
         _rule(entry, severity, {"summary": summary, "bearing_url": _BEARING_PAGE})
         | _condition(query, "gt")
-        # Without the monitor or the database, alerts stand and only the heartbeat's rule pages.
-        | {"for": pending, "noDataState": "KeepLast", "execErrState": "KeepLast"}
+        | {"for": pending}
+        | _KEEP
     )
 
 

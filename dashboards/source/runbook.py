@@ -75,7 +75,20 @@ HEARTBEAT = Entry(
         "source, and check the clocks of the monitor's host and InfluxDB's.",
     },
 )
-ENTRIES = (INNER, OTHER, ISO, SENSOR, HEARTBEAT)
+DELIVERY = Entry(
+    "delivery",
+    "Messages are not delivered",
+    "A destination in monitor.notify has not taken a message for five minutes, so someone may not "
+    "know of an alarm. The messages are kept and retried.",
+    {
+        "First": "Look at the Fleet dashboard for warnings and alarms that nobody has seen.",
+        "Then": "Run `bearingwatch notify-test`, or read the monitor's log: both name the "
+        "destination. Mend it, or correct its URL and restart the monitor.",
+        "The test arrives": "The destination refuses one message, and takes the others. Look in "
+        "its own log or spam filter.",
+    },
+)
+ENTRIES = (INNER, OTHER, ISO, SENSOR, HEARTBEAT, DELIVERY)
 
 _INTRODUCTION = """\
 # Runbook

@@ -120,6 +120,6 @@ def _service(url: str, position: int) -> NotifyBase:
     if not re.search(r"[?&]rto=", url):
         service.socket_read_timeout = max(service.socket_read_timeout, _ANSWER_S)
     if service.overflow_mode == OverflowMode.UPSTREAM:
-        # A message that is refused for its length would block those behind it for good.
+        # A message that is refused for its length would never arrive.
         service.overflow_mode = OverflowMode.SPLIT
     return service

@@ -13,6 +13,7 @@ _HEADINGS = {
     Kind.RAISED: "{level}",
     Kind.ESCALATED: "{level}, up from warning",
     Kind.NAMED: "{level}, fault now named",
+    Kind.EASED: "Eased to a warning",
     Kind.UNSHELVED: "{level} still stands after shelving",
     Kind.CLEARED: "Cleared",
     Kind.PASSED: "{level}, since cleared",

@@ -7,9 +7,10 @@ is compared with the told one, and a past episode is known if it overlaps one th
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
-from monitor.status import NS, UNSPECIFIC, BearingStatus, Change, Level
+from monitor.status import NS, UNSPECIFIC, ZONE, BearingStatus, Change, Level
 
 _LATE_S = 120
 _KEPT_SPANS = 40
@@ -41,6 +42,8 @@ class Kind(Enum):
     RAISED = auto()
     ESCALATED = auto()
     NAMED = auto()
+    EASED = auto()
+    """Only zone C is left, so the return of what was told would be news."""
     UNSHELVED = auto()
     CLEARED = auto()
     PASSED = auto()
@@ -88,10 +91,15 @@ def _of_standing(
     open_ns = began_ns if told.open_ns is None else told.open_ns
     if status.heard_from or not status.may_page:
         return None, replace(told, open_ns=open_ns, heard_from=told.heard_from or status.heard_from)
+    if _has_eased(status, told):
+        change = status.changes[-1]
+        after = replace(told, level=status.level, faults=(ZONE,), heard_from="")
+        return News(Kind.EASED, status, change, _is_late(change, now_ns)), after
     if status.level < told.level and any(
-        not each.level and each.time_ns > open_ns for each in status.changes
+        later.level < earlier.level and later.time_ns > open_ns
+        for earlier, later in pairwise(status.changes)
     ):
-        told = replace(told, level=status.level)  # it cleared unseen, so an alarm is news again
+        told = replace(told, level=status.level)  # it fell unseen, so an alarm is news again
     if status.level < lowest:
         return None, told
     if told.shelved:
@@ -108,6 +116,14 @@ def _of_standing(
     level = max(status.level, told.level)
     after = replace(told, level=level, faults=faults, open_ns=open_ns, heard_from="")
     return News(kind, status, change, is_late), after
+
+
+def _has_eased(status: BearingStatus, told: Told) -> bool:
+    """Late rows that take a fault out of the history do not ease it: they may put it back."""
+    if (status.level, status.fault) != (Level.WARNING, ZONE):
+        return False
+    was_worse = told.level > status.level or any(each not in UNSPECIFIC for each in told.faults)
+    return was_worse and any(each.level for each in status.changes[-2:-1])
 
 
 def _of_clearing(

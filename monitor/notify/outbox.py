@@ -31,9 +31,10 @@ class Outbox:
 
     def __init__(self, folder: Path, destinations: Sequence[str]) -> None:
         self._database = open_state(folder / "outbox.sqlite", _SCHEMA, FORMAT_VERSION)
-        self._destinations = destinations
+        self.destinations = destinations
         self._lock = threading.Lock()
-        self._readdress()
+        if destinations:  # a start without the setting must not cost the messages
+            self._readdress()
         (self._number,) = self._database.execute(
             "SELECT ifnull(max(number), 0) FROM waiting"
         ).fetchone()
@@ -56,19 +57,27 @@ class Outbox:
             for message in messages:
                 self._number += 1
                 body = _MESSAGE.dump_json(message)
-                rows = [(each, self._number, body) for each in self._destinations]
+                rows = [(each, self._number, body) for each in self.destinations]
                 database.executemany("INSERT INTO waiting VALUES (?, ?, ?)", rows)
             notes = [(topic, name, body) for name, body in told.items()]
             database.executemany("REPLACE INTO told VALUES (?, ?, ?)", notes)
 
-    def oldest(self, destination: str) -> tuple[int, Message] | None:
-        """Return the next message for a destination, with its number."""
+    def numbers(self, destination: str) -> list[int]:
+        """Return those of the messages that wait for a destination, oldest first."""
         with self._lock:
-            row = self._database.execute(
-                "SELECT number, message FROM waiting WHERE destination = ? ORDER BY number LIMIT 1",
-                [destination],
+            rows = self._database.execute(
+                "SELECT number FROM waiting WHERE destination = ? ORDER BY number", [destination]
+            )
+            return [number for (number,) in rows]
+
+    def message(self, destination: str, number: int) -> Message:
+        """Return one that waits."""
+        with self._lock:
+            (body,) = self._database.execute(
+                "SELECT message FROM waiting WHERE destination = ? AND number = ?",
+                (destination, number),
             ).fetchone()
-        return (row[0], _MESSAGE.validate_json(row[1])) if row else None
+        return _MESSAGE.validate_json(body)
 
     def delivered(self, destination: str, number: int) -> None:
         """Take a message out of one queue."""
@@ -83,15 +92,15 @@ class Outbox:
             (count,) = self._database.execute(
                 "SELECT count(DISTINCT number) FROM waiting"
             ).fetchone()
-        return int(count)
+        return int(count) if self.destinations else 0
 
     def _readdress(self) -> None:
         """A corrected URL is a new destination, so new ones inherit from those that have gone."""
         with self._database as database:
             known = {each for (each,) in database.execute("SELECT fingerprint FROM destination")}
             database.execute("DELETE FROM destination")
-            database.executemany("INSERT INTO destination VALUES (?)", zip(self._destinations))
-            new = set(self._destinations) - known
+            database.executemany("INSERT INTO destination VALUES (?)", zip(self.destinations))
+            new = set(self.destinations) - known
             database.executemany(
                 f"INSERT OR IGNORE INTO waiting SELECT ?, number, message {_ORPHANED}", zip(new)
             )

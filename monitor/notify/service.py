@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from bearingwatch.schema import LIVE
@@ -11,7 +11,8 @@ from monitor.context import Context
 from monitor.notify.courier import delivering
 from monitor.notify.destinations import NO_DESTINATION, read_destinations
 from monitor.notify.levels import LevelWatch
-from monitor.notify.outbox import Outbox
+from monitor.notify.news import Told
+from monitor.notify.outbox import Ledger, Outbox
 from monitor.notify.trouble import DatabaseWatch, SensorWatch
 from monitor.notify.words import Links
 from monitor.status import Level
@@ -22,13 +23,21 @@ log = logging.getLogger(__name__)
 
 
 class Lookout:
-    """Turns the fleet's statuses into messages in the outbox."""
+    """Turns the fleet's statuses into messages in the outbox.
+
+    Attributes:
+        told: What people have been told of each bearing's level. With no destination, Grafana
+            pages from it.
+    """
 
     def __init__(self, context: Context, outbox: Outbox) -> None:
         settings = context.settings.monitor
         links = Links(fleet=f"{settings.console_address}/", bearing=context.link_to)
         self._fleet = context.fleet
-        self._levels = LevelWatch(outbox, links, Level[settings.notify_level.upper()])
+        self.outbox = outbox
+        # Kept apart, so that a first destination is told of the levels that stand.
+        self.told = Ledger(outbox, "level" if outbox.destinations else "grafana", Told())
+        self._levels = LevelWatch(self.told, links, Level[settings.notify_level.upper()])
         self._sensors = SensorWatch(outbox, links)
         self._database = DatabaseWatch(outbox, links)
         self._last_s: float | None = None
@@ -41,21 +50,22 @@ class Lookout:
             self._blind_s += now_s - self._last_s
         self._last_s = now_s
         live = [each for each in self._fleet.statuses() if each.key.source == LIVE]
-        self._database.look(trouble, now_s=now_s, now_ns=now_ns)
         self._levels.look(live, now_s=now_s, now_ns=now_ns)
+        if not self.outbox.destinations:
+            return
+        self._database.look(trouble, now_s=now_s, now_ns=now_ns)
         if not trouble:  # without the rows, every sensor looks silent
             self._sensors.look(live, now_s=now_s - self._blind_s, now_ns=now_ns)
 
 
 @contextmanager
-def running(context: Context) -> Iterator[Callable[[], int]]:
+def running(context: Context) -> Iterator[Lookout]:
     """Look and deliver while the block lasts. A bad URL is refused on entering."""
     settings = context.settings.monitor
-    if not (destinations := read_destinations(settings)):
+    if destinations := read_destinations(settings):
+        log.info("messages go to %s", ", ".join(each.name for each in destinations))
+    else:
         log.warning(NO_DESTINATION)
-        yield lambda: 0
-        return
-    log.info("messages go to %s", ", ".join(each.name for each in destinations))
     with closing(Outbox(settings.state_dir, [each.fingerprint for each in destinations])) as outbox:
         lookout = Lookout(context, outbox)
 
@@ -66,4 +76,4 @@ def running(context: Context) -> Iterator[Callable[[], int]]:
             delivering(outbox, destinations),
             repeating(look, name="notifications", every_s=_LOOK_EVERY_S),
         ):
-            yield outbox.undelivered
+            yield lookout

@@ -1,4 +1,4 @@
-"""Writes `health` rows and the heartbeat, on the wall clock."""
+"""Writes `health` rows, `page` rows and the heartbeat, on the wall clock."""
 
 import time
 from collections import Counter
@@ -9,17 +9,17 @@ from bearingwatch.iso_zones import ZONE_LIMITS_MM_S
 from bearingwatch.schema import LIVE, FieldValue, Row
 from bearingwatch.store import Store
 from monitor.context import Context
-from monitor.series.names import ZONE_LIMITS, Page
+from monitor.notify.service import Lookout
+from monitor.series.names import ZONE_LIMITS
 from monitor.series.outages import Outages
-from monitor.series.paging import pages_of
+from monitor.series.paging import NO_ALERTS, Alert, alerts_of
 from monitor.series.saving import save
 from monitor.status import BearingStatus, Key, Level, State
 
 ROUND_S = 15.0
-_NO_PAGES = {page.value: 0 for page in Page}
 
 
-def health_row(status: BearingStatus, pages: Mapping[Page, int], time_ns: int) -> Row:
+def health_row(status: BearingStatus, time_ns: int) -> Row:
     """Return the row. What is not known is left out."""
     entry = status.entry
     fields: dict[str, FieldValue] = {
@@ -36,8 +36,6 @@ def health_row(status: BearingStatus, pages: Mapping[Page, int], time_ns: int) -
         "site": entry.site,
         "machine": entry.machine,
         "position": entry.position,
-        **_NO_PAGES,
-        **{page.value: value for page, value in pages.items()},
         **{f"baseline_{name}": level for name, level in status.baseline.items()},
     }
     if entry.iso_class:
@@ -59,11 +57,12 @@ class HealthWriter:
     window together: Grafana keeps its alerts on no data at all, but closes those that leave early.
     """
 
-    def __init__(self, context: Context, store: Store, outages: Outages) -> None:
+    def __init__(self, context: Context, store: Store, outages: Outages, lookout: Lookout) -> None:
         self._fleet, self._settings = context.fleet, context.settings.monitor
-        self._store, self._outages = store, outages
+        self._store, self._outages, self._lookout = store, outages, lookout
         self._written: dict[Key, object] = {}
         self._to_page: Mapping[str, int] = {}
+        self._alerts: dict[Alert, int] = {}
         self._due_s, self._round_ns = 0.0, 0
 
     def write(self) -> None:
@@ -74,27 +73,40 @@ class HealthWriter:
         if is_due := now_s >= self._due_s:
             self._round_ns, self._written = now_ns, {}
         statuses = self._fleet.statuses()
-        if not self._fleet.database_trouble:  # or else all seem silent, and the heartbeat pages
-            self._to_page = self._outages.to_page(statuses, now_ns)
+        alerts = self._find_alerts(statuses, now_ns)
         rows, written = [], dict[Key, object]()
         for each in statuses:
-            pages = pages_of(each, self._to_page, self._settings)
             marks = each.heard_from, each.acknowledged, each.shelved_until_ns
-            gist = each.level, each.fault, each.state, marks, pages
+            gist = each.level, each.fault, each.state, marks
             if self._written.get(each.key) != gist:
-                rows.append(health_row(each, pages, self._round_ns))
+                rows.append(health_row(each, self._round_ns))
                 written[each.key] = gist
-        if rows or is_due:
+        rows += [
+            alert.row(value, self._round_ns)
+            for alert, value in (NO_ALERTS | dict.fromkeys(self._alerts, 0) | alerts).items()
+            if is_due or value != self._alerts.get(alert, 0)
+        ]
+        if rows:
             save(self._store, [*rows, self._heartbeat(statuses)])
         self._written |= written
+        self._alerts = alerts
         if is_due:
             self._due_s = now_s + ROUND_S
+
+    def _find_alerts(self, statuses: Sequence[BearingStatus], now_ns: int) -> dict[Alert, int]:
+        if self._lookout.outbox.destinations:  # the monitor sends the messages itself
+            return {}
+        if not self._fleet.database_trouble:  # or else all seem silent, and the heartbeat pages
+            self._to_page = self._outages.to_page(statuses, now_ns)
+        lowest = Level[self._settings.notify_level.upper()]
+        return alerts_of(statuses, self._lookout.told, self._to_page, lowest)
 
     def _heartbeat(self, statuses: Sequence[BearingStatus]) -> Row:
         live = [each for each in statuses if each.key.source == LIVE]
         levels, states = Counter(e.level for e in live), Counter(e.state for e in live)
         fields: dict[str, FieldValue] = {
             "judging": int(not self._fleet.database_trouble),
+            "undelivered": self._lookout.outbox.undelivered(),
             "bearings": len(live),
             **{level.name.lower(): levels[level] for level in Level},
             **{state.value: states[state] for state in State},

@@ -5,6 +5,7 @@ from enum import StrEnum
 MINUTES = "frame_1m"
 HOURS = "frame_1h"
 ALARM_LOG = "alarm_log"
+PAGE = "page"
 AGENT = "agent"
 PIPELINE = "pipeline"
 
@@ -12,9 +13,9 @@ ZONE_LIMITS = ("zone_b_mm_s", "zone_c_mm_s", "zone_d_mm_s")
 
 
 class Page(StrEnum):
-    """The `health` fields that Grafana's rules watch. Above 0, someone is to be paged."""
+    """The `rule` tag of a `page` row: which of Grafana's rules it is for."""
 
-    INNER_RACE = "page_inner_race"
-    OTHER_FAULT = "page_other_fault"
-    ISO_ZONE = "page_iso_zone"
-    SENSOR = "page_sensor"
+    INNER_RACE = "inner_race"
+    OTHER_FAULT = "other_fault"
+    ISO_ZONE = "iso_zone"
+    SENSOR = "sensor"

@@ -1,36 +1,56 @@
-"""Which of Grafana's rules is to fire for a bearing: at most one for a fault."""
+"""The alerts that Grafana is to have. What is news is the notifier's decision."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from bearingwatch.assessment import INNER_RACE
-from bearingwatch.settings import MonitorSettings
-from monitor.series.names import Page
-from monitor.status import ZONE, BearingStatus, Level
+from bearingwatch.schema import LIVE, Row
+from monitor.notify.message import inert
+from monitor.notify.news import Told
+from monitor.notify.outbox import Ledger
+from monitor.notify.words import place_words
+from monitor.series.names import PAGE, Page
+from monitor.status import ZONE, BearingStatus, Level, fault_words
 
 _PAGE_FOR = {INNER_RACE: Page.INNER_RACE, ZONE: Page.ISO_ZONE}
 
 
-def pages_of(
-    status: BearingStatus, outages: Mapping[str, int], settings: MonitorSettings
-) -> dict[Page, int]:
-    """Return the fields that are above 0. There are none where the monitor sends the messages."""
-    pages: dict[Page, int] = {}
-    if not (status.level or status.sensor_trouble) or not status.may_page:
-        return pages
-    if settings.notify.get_secret_value().strip():
-        return pages
-    if status.level >= Level[settings.notify_level.upper()] and not status.heard_from:
-        pages[_PAGE_FOR.get(_fault_when_raised(status), Page.OTHER_FAULT)] = int(status.level)
-    if sensors := outages.get(status.key.sensor):
-        pages[Page.SENSOR] = sensors
-    return pages
+class Alert(NamedTuple):
+    """A row's tags, which become an alert's labels. So other tags are another page."""
+
+    rule: Page
+    sensor: str = ""
+    place: str = ""
+    fault: str = ""
+
+    def row(self, value: int, time_ns: int) -> Row:
+        """Return its row. At 0, the alert ends."""
+        tags = {name: str(text) for name, text in self._asdict().items() if text}
+        return Row(measurement=PAGE, tags=tags, time_ns=time_ns, fields={"value": value})
 
 
-def _fault_when_raised(status: BearingStatus) -> str:
-    """A new name at the same level is the same event, so it stays with the rule that told it."""
-    fault = status.fault
-    for change in reversed(status.changes):
-        if change.level != status.level:
-            break
-        fault = change.fault
-    return fault
+NO_ALERTS = {Alert(rule): 0 for rule in Page}
+"""Always written: a rule that finds no row takes the monitor for stopped, and ends no alert."""
+
+
+def alerts_of(
+    statuses: Sequence[BearingStatus],
+    ledger: Ledger[Told],
+    outages: Mapping[str, int],
+    lowest: Level,
+) -> dict[Alert, int]:
+    """Return each with its level, or with the number of sensors that it stands for."""
+    alerts = {}
+    for status in statuses:
+        sensor = status.key.sensor
+        told, sensors = ledger[sensor], outages.get(sensor)
+        if status.key.source != LIVE or not (told.level or sensors):
+            continue
+        place = inert(place_words(status))
+        if told.level >= lowest and not told.shelved:
+            fault = told.faults[-1]
+            rule = _PAGE_FOR.get(fault, Page.OTHER_FAULT)
+            alerts[Alert(rule, sensor, place, inert(fault_words(fault)))] = int(told.level)
+        if sensors:
+            alerts[Alert(Page.SENSOR, sensor, place)] = sensors
+    return alerts

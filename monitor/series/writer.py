@@ -8,6 +8,7 @@ from bearingwatch.mqtt import connect
 from bearingwatch.store import Store
 from monitor.background import repeating
 from monitor.context import Context
+from monitor.notify.service import Lookout
 from monitor.series.alarm_log import AlarmLog
 from monitor.series.health import HealthWriter
 from monitor.series.outages import Outages
@@ -18,12 +19,13 @@ _LONGEST_STATUS_BYTES = 16_384
 
 
 @contextmanager
-def writing_series(context: Context) -> Iterator[None]:
+def writing_series(context: Context, lookout: Lookout) -> Iterator[None]:
     """Write while the block lasts."""
     settings, folder = context.settings, context.settings.monitor.state_dir
     with ExitStack() as stack:
         store = stack.enter_context(Store(settings.influx))
-        health = HealthWriter(context, store, stack.enter_context(closing(Outages(folder))))
+        outages = stack.enter_context(closing(Outages(folder)))
+        health = HealthWriter(context, store, outages, lookout)
         alarm_log = stack.enter_context(closing(AlarmLog(context.fleet, store, folder)))
         rollups = stack.enter_context(closing(Rollups(store, folder)))
         pipeline = PipelineWriter(store)

@@ -66,7 +66,7 @@ def test_grafana_knows_every_key(path):
 def test_each_rule_has_a_severity_and_links_to_its_own_entry():
     rules = rules_in(FOLDER)
     entries = {panel["id"]: panel["title"] for panel in PAGES["bearingwatch-runbook"]["panels"]}
-    assert len({rule["uid"] for rule in rules}) == 5
+    assert len({rule["uid"] for rule in rules}) == 6
     for rule in rules:
         assert (
             entries[int(rule["annotations"]["runbook_url"].split("viewPanel=")[1])] == rule["title"]

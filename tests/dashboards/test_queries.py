@@ -3,6 +3,7 @@
 import json
 import operator
 import time
+import unicodedata
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -23,6 +24,7 @@ from monitor.context import Context
 from monitor.events import Action
 from monitor.fleet import Fleet
 from monitor.journal import Journal
+from monitor.notify import levels, notifying
 from monitor.series import writer, writing_series
 from monitor.status import NS, Key
 
@@ -88,6 +90,7 @@ def plant(tmp_path_factory):
         pytest.MonkeyPatch.context() as patch,
     ):
         patch.setattr(writer, "STEP_S", 0.5)
+        patch.setattr(levels, "_LATE_RAISE_S", 0)
         entries = [
             RegisterEntry(sensor=sensor, site=site, machine=machine, iso_class="medium_rigid")
             for sensor, (site, machine, *_) in PLANT.items()
@@ -124,9 +127,12 @@ def plant(tmp_path_factory):
                 return reader.query(expand(QUERIES[name], range_s=range_s, ago_s=ago_s, **chosen))
 
             store.write([arrival_row(each, scorer="a", time_ns=time.time_ns()) for each in sent])
-            with writing_series(Context(stack.monitor_settings, fleet)):
+            context = Context(stack.monitor_settings, fleet)
+            with notifying(context) as lookout, writing_series(context, lookout):
                 deadline_s = time.monotonic() + 60
-                while not all(ask(name, detail=DETAILS[2]) for name in QUERIES):
+                while len(ask("Rule/Inner race fault")) < 2 or not all(
+                    ask(name, detail=DETAILS[2]) for name in QUERIES
+                ):
                     if time.monotonic() > deadline_s:
                         break  # the tests say what is missing
                     time.sleep(0.5)
@@ -153,13 +159,17 @@ def test_each_event_fires_one_rule_once(plant):
         "High vibration": {"mill": 1},
         "Silent or bad sensor": {"dark 0": 5, "loose": 1},
         "Monitor is not judging": {},
+        "Messages are not delivered": {},
     }
-    watched = plant.ask("Rule/Inner race fault")
-    assert {row["sensor"] for row in watched} == {*PLANT, "not yet fitted"}
+    always, pump = plant.ask("Rule/Inner race fault")
+    assert (always["sensor"], always["last"]) == ("", 0), "with no row, no alert could end"
+    assert pump["fault"] == "inner race fault"
+    assert unicodedata.normalize("NFKC", pump["place"]) == f"North, {MACHINE}, {PUMP}"
+    assert "<" not in pump["place"]
 
 
 def test_without_the_monitor_only_its_own_rule_pages(plant):
-    assert list(firing(plant, ago_s=-600).values()) == [*["KeepLast"] * 4, "Alerting"]
+    assert list(firing(plant, ago_s=-600).values()) == [*["KeepLast"] * 4, "Alerting", "KeepLast"]
 
 
 @pytest.mark.parametrize("detail", DETAILS)

@@ -11,8 +11,8 @@ groups:
       service: bearingwatch
       severity: '{{ if ge $$values.B.Value 2.0 }}critical{{ else }}warning{{ end }}'
     annotations:
-      summary: '{{ if ge $values.B.Value 2.0 }}Alarm{{ else }}Warning{{ end }} on {{ $labels.sensor }}:
-        inner race fault'
+      summary: '{{ if ge $values.B.Value 2.0 }}Alarm{{ else }}Warning{{ end }}: {{ $labels.fault }} at
+        {{ $labels.place }}'
       bearing_url: '{{ externalURL }}d/bearingwatch-bearing?var-sensor={{ urlquery $labels.sensor }}'
       description: Impacts at the inner race's rate have persisted, and this bearing is their source.
         Read the evidence on the bearing's page, and acknowledge it in the console.
@@ -29,8 +29,8 @@ groups:
         datasource:
           type: influxdb
           uid: bearingwatch
-        query: SELECT last(page_inner_race) FROM health WHERE source = 'live' AND $timeFilter GROUP BY
-          sensor
+        query: SELECT last(value) FROM page WHERE rule = 'inner_race' AND $timeFilter GROUP BY sensor,
+          place, fault
         rawQuery: true
         resultFormat: time_series
         alias: $col
@@ -67,8 +67,8 @@ groups:
       service: bearingwatch
       severity: '{{ if ge $$values.B.Value 2.0 }}critical{{ else }}warning{{ end }}'
     annotations:
-      summary: '{{ if ge $values.B.Value 2.0 }}Alarm{{ else }}Warning{{ end }} on {{ $labels.sensor }}:
-        other bearing fault'
+      summary: '{{ if ge $values.B.Value 2.0 }}Alarm{{ else }}Warning{{ end }}: {{ $labels.fault }} at
+        {{ $labels.place }}'
       bearing_url: '{{ externalURL }}d/bearingwatch-bearing?var-sensor={{ urlquery $labels.sensor }}'
       description: Signs of another fault have persisted, and this bearing is their source. The bearing's
         page names the fault as it is now known. Acknowledge it in the console.
@@ -85,8 +85,8 @@ groups:
         datasource:
           type: influxdb
           uid: bearingwatch
-        query: SELECT last(page_other_fault) FROM health WHERE source = 'live' AND $timeFilter GROUP BY
-          sensor
+        query: SELECT last(value) FROM page WHERE rule = 'other_fault' AND $timeFilter GROUP BY sensor,
+          place, fault
         rawQuery: true
         resultFormat: time_series
         alias: $col
@@ -123,8 +123,8 @@ groups:
       service: bearingwatch
       severity: '{{ if ge $$values.B.Value 2.0 }}critical{{ else }}warning{{ end }}'
     annotations:
-      summary: '{{ if ge $values.B.Value 2.0 }}Alarm{{ else }}Warning{{ end }} on {{ $labels.sensor }}:
-        high vibration'
+      summary: '{{ if ge $values.B.Value 2.0 }}Alarm{{ else }}Warning{{ end }}: {{ $labels.fault }} at
+        {{ $labels.place }}'
       bearing_url: '{{ externalURL }}d/bearingwatch-bearing?var-sensor={{ urlquery $labels.sensor }}'
       description: Velocity has stayed in zone C (warning) or D (alarm) of ISO 10816-3, and no bearing
         fault explains it.
@@ -141,7 +141,8 @@ groups:
         datasource:
           type: influxdb
           uid: bearingwatch
-        query: SELECT last(page_iso_zone) FROM health WHERE source = 'live' AND $timeFilter GROUP BY sensor
+        query: SELECT last(value) FROM page WHERE rule = 'iso_zone' AND $timeFilter GROUP BY sensor, place,
+          fault
         rawQuery: true
         resultFormat: time_series
         alias: $col
@@ -179,7 +180,7 @@ groups:
       severity: warning
     annotations:
       summary: '{{ if gt $values.B.Value 1.0 }}{{ printf "%.0f" $values.B.Value }} sensors of one site
-        are silent, among them {{ else }}Silent or bad sensor: {{ end }}{{ $labels.sensor }}'
+        are silent, among them {{ else }}Silent or bad sensor: {{ end }}{{ $labels.place }}'
       bearing_url: '{{ externalURL }}d/bearingwatch-bearing?var-sensor={{ urlquery $labels.sensor }}'
       description: A registered sensor that once worked gives nothing that can be judged. The sensors
         of a site that fall silent together make one alert, under the name of one of them. The Fleet dashboard
@@ -197,7 +198,8 @@ groups:
         datasource:
           type: influxdb
           uid: bearingwatch
-        query: SELECT last(page_sensor) FROM health WHERE source = 'live' AND $timeFilter GROUP BY sensor
+        query: SELECT last(value) FROM page WHERE rule = 'sensor' AND $timeFilter GROUP BY sensor, place,
+          fault
         rawQuery: true
         resultFormat: time_series
         alias: $col
@@ -281,3 +283,56 @@ groups:
     for: 1m
     noDataState: Alerting
     execErrState: Alerting
+  - uid: bearingwatch-delivery
+    title: Messages are not delivered
+    labels:
+      service: bearingwatch
+      severity: critical
+    annotations:
+      summary: Messages are not delivered
+      description: A destination in monitor.notify has not taken a message for five minutes, so someone
+        may not know of an alarm. The messages are kept and retried.
+      runbook_url: '{{ externalURL }}d/bearingwatch-runbook?viewPanel=6'
+    condition: C
+    data:
+    - refId: A
+      datasourceUid: bearingwatch
+      relativeTimeRange:
+        from: 60
+        to: 0
+      model:
+        refId: A
+        datasource:
+          type: influxdb
+          uid: bearingwatch
+        query: SELECT last(undelivered) FROM heartbeat WHERE $timeFilter
+        rawQuery: true
+        resultFormat: time_series
+        alias: $col
+    - refId: B
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 60
+        to: 0
+      model:
+        expression: A
+        reducer: last
+        type: reduce
+        refId: B
+    - refId: C
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 60
+        to: 0
+      model:
+        conditions:
+        - evaluator:
+            params:
+            - 0.5
+            type: gt
+        expression: B
+        type: threshold
+        refId: C
+    for: 5m
+    noDataState: KeepLast
+    execErrState: KeepLast

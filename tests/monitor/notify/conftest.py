@@ -24,6 +24,7 @@ class Hook(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server, status = self.server, self.server.status
+        status = 400 if "refuse me" in body["title"] and server.is_choosy else status
         server.attempts.append(body)
         server.answering.wait()
         if status == 200:
@@ -42,6 +43,7 @@ def new_webhook():
     def start():
         server = ThreadingHTTPServer(("127.0.0.1", 0), Hook)
         server.status, server.received, server.attempts = 200, [], []
+        server.is_choosy = True
         server.answering = threading.Event()
         server.answering.set()
         server.url = f"json://user:s3cret@127.0.0.1:{server.server_port}/s3cret"
@@ -106,10 +108,10 @@ class Plant:
         self.now_s, self.outbox = 1_800_000_000, None
         self.restart()
 
-    def restart(self, **settings):
+    def restart(self, destinations=("crew",), **settings):
         if self.outbox:
             self.outbox.close()
-        self.outbox = Outbox(self.folder, ["crew"])
+        self.outbox = Outbox(self.folder, destinations)
         context = Context(Settings(monitor=MonitorSettings(**settings)), self)
         self.lookout = Lookout(context, self.outbox)
 
@@ -142,9 +144,9 @@ class Plant:
             self.now_s += 1
             self.lookout.look(now_s=self.now_s, now_ns=self.now_s * NS)
         messages = []
-        while waiting := self.outbox.oldest("crew"):
-            self.outbox.delivered("crew", waiting[0])
-            messages.append(waiting[1])
+        for number in self.outbox.numbers("crew"):
+            messages.append(self.outbox.message("crew", number))
+            self.outbox.delivered("crew", number)
         return messages
 
     def headings(self, seconds=200):

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
 import pytest
 
@@ -83,7 +84,42 @@ def test_one_refused_address_does_not_repeat_mail_to_the_others(opened, mailbox,
     assert [mail["Subject"] for mail in mailbox.received] == ["a", "b"]
 
 
-def test_having_no_destination_is_said_once(caplog):
-    with notifying(Context(Settings(), None)) as undelivered:
-        assert undelivered() == 0
+def test_refused_messages_hold_up_no_later_one_and_are_not_lost(
+    opened, webhook, wait_for, monkeypatch
+):
+    monkeypatch.setattr(courier, "_LONGEST_RETRY_S", 0.1)
+    with opened(webhook.url) as outbox:
+        post(outbox, "refuse me", "a", "refuse me too", "refuse me again", "b")
+        wait_for(lambda: len(webhook.received) == 2)
+        post(outbox, "c")
+        wait_for(lambda: len(webhook.received) == outbox.undelivered() == 3)
+        assert webhook.titles() == ["a", "b", "c"]
+        webhook.is_choosy = False
+        wait_for(lambda: not outbox.undelivered())
+    assert [each["message"].startswith("Delayed") for each in webhook.received] == [
+        *[False] * 3,
+        *[True] * 3,
+    ]
+
+
+def test_a_new_message_does_not_wait_out_a_refused_ones_pause(
+    opened, webhook, wait_for, monkeypatch
+):
+    monkeypatch.setattr(courier, "_FIRST_RETRY_S", 3600)
+    monkeypatch.setattr(courier, "_TRIES_IN_ORDER", 1)
+    with opened(webhook.url) as outbox:
+        post(outbox, "refuse me")
+        wait_for(lambda: webhook.attempts)
+        post(outbox, "a")
+        wait_for(lambda: webhook.titles() == ["a"])
+
+
+def test_having_no_destination_is_said_once_and_costs_no_message(caplog, tmp_path):
+    with closing(Outbox(tmp_path, ["crew"])) as outbox:
+        post(outbox, "a")
+    fleet = SimpleNamespace(database_trouble="", statuses=list)
+    with notifying(Context(Settings(monitor={"state_dir": tmp_path}), fleet)) as lookout:
+        assert lookout.outbox.undelivered() == 0
     assert caplog.text.count("no messages are sent") == 1
+    with closing(Outbox(tmp_path, ["crew"])) as outbox:
+        assert outbox.undelivered() == 1

@@ -6,7 +6,7 @@ import pytest
 
 from bearingwatch.schema import REPLAY
 from monitor.advice import advice_for
-from monitor.status import NS, ZONE, Forecast, Key, Level
+from monitor.status import ZONE, Forecast, Key, Level
 
 OK, WARNING, ALARM = Level
 
@@ -53,10 +53,39 @@ def test_warnings_can_be_left_out(plant):
 
 def test_a_standing_warning_does_not_hide_an_inner_race_fault(plant):
     heard = []
-    for fault in (ZONE, "inner_race", ZONE, "inner_race"):
+    for fault in (ZONE, "inner_race", "unclear", "inner_race"):
         plant.change("pump", WARNING, fault)
         heard.append(plant.headings())
     assert heard == [["Warning"], ["Warning, fault now named"], [], []]
+
+
+@pytest.mark.parametrize(
+    ("level", "fault", "again"),
+    [
+        (ALARM, "inner_race", "Alarm, up from warning"),
+        (ALARM, ZONE, "Alarm, up from warning"),
+        (WARNING, "inner_race", "Warning, fault now named"),
+    ],
+)
+def test_what_returns_after_only_zone_c_was_left_is_told_again(plant, level, fault, again):
+    plant.change("pump", level, fault)
+    plant.run(10)
+    plant.change("pump", WARNING, ZONE)
+    assert plant.headings() == ["Eased to a warning"]
+    plant.restart()
+    assert plant.headings() == []
+    plant.change("pump", level, fault)
+    assert plant.headings() == [again]
+
+
+def test_an_easing_that_went_unseen_does_not_hide_the_next_alarm(plant):
+    plant.change("pump", ALARM)
+    plant.run(1000)
+    plant.change("pump", WARNING, ZONE, ago_s=300)
+    plant.change("pump", WARNING, ago_s=200)
+    plant.run(10)
+    plant.change("pump", ALARM)
+    assert plant.headings() == ["Alarm, up from warning"]
 
 
 def test_rewritten_history_is_not_sent_again(plant):
@@ -160,20 +189,16 @@ def with_neighbour(plant):
 
 
 @pytest.mark.parametrize("clears", [True, False])
-def test_a_neighbour_pages_only_if_it_stays_raised_after_the_source_is_mended(
+def test_a_neighbour_pages_only_if_it_shows_the_fault_after_the_source_is_mended(
     with_neighbour, clears
 ):
     plant = with_neighbour
     plant.change("pump", OK)
+    assert plant.headings() == ["Cleared"]
     plant.set("fan end", heard_from="")
-    assert plant.headings(4000) == ["Cleared"]  # no rows: the machine is in pieces
-    heard = []
-    for step in range(200):
-        plant.set("fan end", last_row_ns=plant.now_s * NS)
-        if clears and step == 130:
-            plant.change("fan end", OK)
-        heard += plant.headings(10)
-    assert heard == ([] if clears else ["Warning"])
+    if clears:
+        plant.change("fan end", OK)
+    assert plant.headings(10) == ([] if clears else ["Warning"])
 
 
 def test_a_neighbour_that_turns_out_to_be_the_source_pages(with_neighbour):

@@ -1,4 +1,4 @@
-"""Who is paged, and that nobody is paged twice."""
+"""Sensors that fall silent together are one page."""
 
 from contextlib import closing
 from dataclasses import replace
@@ -6,24 +6,13 @@ from dataclasses import replace
 import pytest
 
 from bearingwatch.register import RegisterEntry
-from bearingwatch.settings import MonitorSettings
-from monitor.series.names import Page
 from monitor.series.outages import TOGETHER_S, Outages
-from monitor.series.paging import pages_of
-from monitor.status import NS, BearingStatus, Change, Key, Level, State
+from monitor.status import NS, BearingStatus, Key, State
 
 
 def silent(sensor, last_s, site="North"):
     entry = RegisterEntry(sensor=sensor, site=site)
     return BearingStatus(key=Key(sensor), entry=entry, state=State.SILENT, last_row_ns=last_s * NS)
-
-
-def raised(*steps):
-    changes = tuple(Change(time_ns=0, level=Level(n), fault=fault, reason="") for n, fault in steps)
-    last = changes[-1]
-    return replace(
-        silent("a", 0), state=State.RUNNING, level=last.level, fault=last.fault, changes=changes
-    )
 
 
 @pytest.fixture
@@ -35,31 +24,6 @@ def to_page(tmp_path):
             return outages.to_page(statuses, now_s * NS)
 
     return ask
-
-
-@pytest.mark.parametrize(
-    ("steps", "pages"),
-    [
-        ([(1, "unclear"), (1, "inner_race")], {Page.OTHER_FAULT: 1}),
-        ([(1, "iso_zone"), (2, "inner_race")], {Page.INNER_RACE: 2}),
-        ([(1, "ball"), (0, ""), (1, "iso_zone")], {Page.ISO_ZONE: 1}),
-        ([(2, "misalignment")], {Page.OTHER_FAULT: 2}),
-        ([(2, "ball"), (0, "")], {}),
-    ],
-)
-def test_a_fault_stays_with_one_rule_until_its_level_changes(steps, pages):
-    assert pages_of(raised(*steps), {}, MonitorSettings()) == pages
-
-
-def test_grafana_is_quiet_where_the_monitor_sends_the_messages():
-    status = replace(raised((2, "inner_race")), state=State.SILENT)
-    assert pages_of(status, {"a": 1}, MonitorSettings()) == {Page.INNER_RACE: 2, Page.SENSOR: 1}
-    assert pages_of(status, {"a": 1}, MonitorSettings(notify="json://127.0.0.1")) == {}
-
-
-def test_warnings_can_be_left_out():
-    settings = MonitorSettings(notify_level="alarm")
-    assert [len(pages_of(raised((level, "ball")), {}, settings)) for level in (1, 2)] == [0, 1]
 
 
 def test_a_site_that_fails_and_returns_by_degrees_pages_once(to_page):
