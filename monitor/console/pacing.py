@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-_RESTS_PER_WORK = 4
+_RESTS_PER_WORK = 8
+_REQUEST_S = 0.002  # about what serving a request costs besides
 _Result = TypeVar("_Result")
 
 
 class Pacer:
-    """Runs one job at a time, and rests after each: a fifth of a core at most."""
+    """Runs one job at a time, and rests after each: a ninth of a core at most."""
 
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
@@ -27,4 +28,5 @@ class Pacer:
         try:
             return job()
         finally:
-            self._rested_s = time.monotonic() + _RESTS_PER_WORK * (time.thread_time() - began_s)
+            work_s = time.thread_time() - began_s + _REQUEST_S
+            self._rested_s = time.monotonic() + _RESTS_PER_WORK * work_s

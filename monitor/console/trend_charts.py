@@ -12,11 +12,12 @@ from bearingwatch.iso_zones import ZONE_LIMITS_MM_S
 from bearingwatch.schema import probability_field
 from monitor.console.trend import Trend
 from monitor.decision.reading import ORDER_OF, RMS, VELOCITY, level_field
-from monitor.status import NS, BearingStatus
+from monitor.status import NS, BearingStatus, Level
 from scorer.report.chart import Axis, Band, Chart, Line, Mark, linear_axis, log_axis, time_axis
 from scorer.report.pages import words
 
 _ZONE_TONES = ("ok", "", "warning", "alarm")
+_SIGNS = {Level.OK: "● cleared", Level.WARNING: "▲ warning", Level.ALARM: "■ alarm"}
 _HEADROOM = 1.25
 _LOG_RANGE = 1e4
 
@@ -31,11 +32,12 @@ def trend_charts(trend: Trend, status: BearingStatus) -> list[Chart]:
         *_level(trend, x, status, VELOCITY),
         *_level(trend, x, status, level_field(RMS, unit)),
     ]
-    changes = [Mark(each.time_ns / NS, each.level.name.lower()) for each in status.changes]
-    if seen := [index for index, mark in enumerate(changes) if x.holds(mark.at)]:
-        last = changes[seen[-1]]
-        changes[seen[-1]] = last._replace(label="cleared" if last.style == "ok" else last.style)
-    return [replace(chart, marks=changes) for chart in charts]
+    changes = [each for each in status.changes if x.holds(each.time_ns / NS)]
+    marks = [
+        Mark(each.time_ns / NS, each.level.name.lower(), _SIGNS[each.level][0]) for each in changes
+    ]
+    key = " ".join(_SIGNS[level] for level in sorted({each.level for each in changes}))
+    return [replace(chart, marks=marks, note="" if n else key) for n, chart in enumerate(charts)]
 
 
 def _unit_words(field: str) -> str:

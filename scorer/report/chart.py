@@ -53,7 +53,7 @@ def linear_axis(title: str, low: float, high: float, ticks: int = 5) -> Axis:
 
 def log_axis(title: str, low: float, high: float) -> Axis:
     """Put ticks at powers of ten, and between them on a short axis."""
-    steps = (1, 2, 5) if high / low < 50 else (1,)
+    steps = (1, 2, 5) if high / low < 50 else (1, 3) if high / low < 500 else (1,)
     values = ticker.LogLocator(subs=steps, numticks=9).tick_values(low, high)
     return Axis(title, low, high, [(value, _short(value)) for value in values], is_log=True)
 
@@ -72,7 +72,7 @@ def time_axis(first_s: float, last_s: float) -> Axis:
     labels = [(each.timestamp(), f"{each:{layout}}") for each in times if first <= each <= last]
     if sum(len(text) for _, text in labels) > _PHONE_CHARACTERS:
         labels = labels[::2]
-    return Axis(f"to {last:%d %b %Y, %H:%M %Z}", first_s, last_s, labels)
+    return Axis(f"to {last:%d %b %Y, %Z}", first_s, last_s, labels)
 
 
 def _short(value: float) -> str:

@@ -21,7 +21,7 @@ _FLAT_DB = -400.0  # keeps a flat signal dark
 
 
 def plots_of(frames: Sequence[Views], orders: FaultOrders | None, fault: str) -> list[list[Chart]]:
-    """Return a row for each kind of plot, with a chart for each frame."""
+    """Return a row for each kind of plot, with a chart for each frame. Later ones are grey."""
     return [
         _envelope_spectra(frames, orders, fault),
         _waveforms(frames),
@@ -56,7 +56,7 @@ def _envelope_spectra(
             lines = [Line(envelope.orders, envelope.amplitudes, _style(index))]
             note = f"1X is {envelope.rpm / 60:.1f} Hz, {envelope.rpm:.0f} rpm"
             note += ", estimated from the signal." if envelope.is_estimate else "."
-            if order := envelope.found.get(fault):
+            if index == 0 and (order := envelope.found.get(fault)):
                 note += f" The impacts are at {order:.2f}X, {order * envelope.rpm / 60:.1f} Hz."
         families = _families(envelope, orders, fault)
         charts.append(

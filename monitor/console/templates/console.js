@@ -76,7 +76,7 @@ function followQuery(target) {
   if (target.value) address.searchParams.set(target.name, target.value);
   else address.searchParams.delete(target.name);
   address.searchParams.delete("page");
-  history.replaceState(null, "", address);
+  history.replaceState(null, "", `?${address.searchParams}`);
   typing = setTimeout(refreshAll, 150);
 }
 addEventListener("input", ({ target }) => target.type === "search" && followQuery(target));

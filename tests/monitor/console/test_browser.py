@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 import soundfile
 import urllib3
+from pydantic import SecretStr
 from selenium.webdriver.support.select import Select
 
 from bearingwatch.bearing_text import parse_bearing
@@ -24,6 +25,11 @@ from scorer.diagnose import diagnose
 
 MARKUP = "<img src=x onerror=alert(1)>\"'&amp;{{7*7}}"
 NAMES = "a.row > :nth-child(2) > b"
+
+
+def manifest_at(url):
+    with zipfile.ZipFile(io.BytesIO(urllib3.request("GET", url).data)) as bundle:
+        return bundle.read("manifest.csv")
 
 
 def test_a_large_fleet_is_live_worst_first_filtered_and_paged(plant, browser):
@@ -53,8 +59,8 @@ def test_a_large_fleet_is_live_worst_first_filtered_and_paged(plant, browser):
 def test_each_action_is_logged_and_a_refresh_keeps_a_half_typed_note(plant, browser):
     plant.register(RegisterEntry(sensor="pump", machine=MARKUP))
     plant.send(sound=20, ago_s=40)
-    plant.serve()
-    browser.get(f"{plant.url}/bearing?sensor=pump")
+    plant.serve(console_password=SecretStr("secret"))
+    browser.get(f"http://anyone:secret@127.0.0.1:{plant.port}/bearing?sensor=pump")
     assert browser.texts("h1") == [MARKUP]
     assert not browser.one("#acknowledged").is_enabled()
     browser.one("#note").send_keys(MARKUP[:9])
@@ -83,6 +89,8 @@ def test_each_action_is_logged_and_a_refresh_keeps_a_half_typed_note(plant, brow
     assert sorted(each.action for each in events) == sorted(Action)
     assert (seen.note, shelved.note) == (MARKUP, "")
     assert shelved.until_ns - shelved.time_ns == 86_400 * NS
+    browser.press("[name=span][value='1 week']")
+    assert browser.current_url.endswith("&span=1+week")
     assert browser.fits(360)
     assert browser.errors() == []
 
@@ -113,7 +121,7 @@ def test_a_lost_database_or_monitor_is_never_shown_as_calm(plant, browser):
 def test_a_simulated_fault_is_seen_heard_downloaded_and_exported(browser, tmp_path):
     known = Kinematics(orders=parse_bearing("6205"), rpm=1797)
     story = tmp_path / "story.json"
-    story.write_text(json.dumps([{"sensor": "pump", "fault": "inner_race", "onset_s": 8}]))
+    story.write_text(json.dumps([{"sensor": "pump", "fault": "inner_race", "onset_s": 7}]))
     with LocalStack(tmp_path / "stack", Settings(monitor=MonitorSettings(learning_s=5))) as stack:
         write_register(stack.register_path, [RegisterEntry(sensor="pump", kinematics=known)])
         stack.start_scorer()
@@ -144,8 +152,7 @@ def test_a_simulated_fault_is_seen_heard_downloaded_and_exported(browser, tmp_pa
         browser.press("#confirmed")
         browser.press("dialog[open] .primary")
         cases = browser.until(lambda: browser.one("#export").get_attribute("href"))
-        with zipfile.ZipFile(io.BytesIO(urllib3.request("GET", cases).data)) as bundle:
-            assert b",inner_race," in bundle.read("manifest.csv")
+        browser.until(lambda: b'"inner_race"' in manifest_at(cases))
         assert browser.fits(360)
         assert browser.errors() == []
         browser.get("about:blank")

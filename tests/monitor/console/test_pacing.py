@@ -19,4 +19,4 @@ def test_jobs_take_turns_and_rest_between_them():
         await asyncio.gather(*(pacer.run(job) for _ in range(5)))
 
     asyncio.run(crowd())
-    assert min(after[0] - before[1] for before, after in pairwise(spans)) > 0.035
+    assert min(after[0] - before[1] for before, after in pairwise(spans)) > 0.075

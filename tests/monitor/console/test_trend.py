@@ -42,7 +42,7 @@ def test_charts_show_the_baseline_the_zones_and_the_alarm(plant):
     _, impacts, velocity, _ = charts
     assert [each.at for each in impacts.levels] == pytest.approx([0.002])
     assert [band.low for band in velocity.bands] == [0, 1.4, 2.8, 4.5]
-    assert velocity.marks[-1].label == "alarm"
+    assert velocity.marks[-1].style == "alarm"
 
 
 def test_a_silent_sensor_has_no_recent_trend(plant):
