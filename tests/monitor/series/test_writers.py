@@ -30,9 +30,14 @@ SEVERE |= {"envelope_bpfi_g": 0.04}
 
 
 @pytest.fixture
-def fleet(services, store, tmp_path, monkeypatch):
+def register():
+    return "sensor\npump\nfan\n"
+
+
+@pytest.fixture
+def fleet(services, store, tmp_path, monkeypatch, register):
     monkeypatch.setattr(tracker, "_SETTLE_S", 0)
-    services.register_path.write_text("sensor\npump\nfan\n")
+    services.register_path.write_text(register)
     with closing(Journal(tmp_path)) as journal:
         yield Fleet(services.monitor_settings, store, journal)
 
@@ -101,11 +106,12 @@ def test_where_the_monitor_sends_the_messages_grafana_learns_only_of_the_undeliv
     assert store.query("SELECT last(undelivered) FROM heartbeat")[0]["last"] == 1
 
 
+@pytest.mark.parametrize(
+    "register", ["sensor,machine,iso_class\npump,P,\nfan,P,\nmill,M,medium_rigid\n"]
+)
 def test_an_eased_alarm_and_a_mended_source_are_told_as_the_decision_has_them(
     fleet, services, store, tmp_path
 ):
-    register = "sensor,machine,iso_class\npump,P,\nfan,P,\nmill,M,medium_rigid\n"
-    services.register_path.write_text(register)
     sound = SEVERE | {"verdict": "normal", "p_inner_race": 0.0, "envelope_bpfi_g": 0.001}
     fan, mill = Key("fan"), Key("mill")
     with closing(Outages(tmp_path)) as outages, closing(Outbox(tmp_path, ["crew"])) as outbox:
