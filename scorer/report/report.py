@@ -1,5 +1,6 @@
 """`diagnose --report`: one HTML file that needs nothing else."""
 
+import os
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from bearingwatch.assessment import NORMAL, NOT_JUDGED, UNCLEAR
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.files import reading
 from scorer.diagnose.diagnosis import Diagnosis
 from scorer.diagnose.wording import headline, missing
 from scorer.report.chart import Chart, Line, linear_axis
@@ -32,10 +34,14 @@ class Report:
 
     def __init__(self, path: Path, *, recordings: int) -> None:
         # `--report a.wav b.wav` must not overwrite a recording.
-        if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
+        with reading(path):
+            is_folder = path.is_dir()
+        if path.suffix.lower() not in (".html", ".htm") or is_folder:
             raise BearingwatchError(f"--report takes a file name that ends in .html, not {path}")
         if not path.parent.is_dir():
             raise BearingwatchError(f"cannot write {path}: there is no folder {path.parent}")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise BearingwatchError(f"cannot write {path}: permission denied")
         if recordings > MOST_RECORDINGS:
             raise BearingwatchError(
                 f"a report holds up to {MOST_RECORDINGS} recordings, not {recordings}"

@@ -40,6 +40,7 @@ def test_a_path_that_will_not_do_is_refused_at_once(faulty, tmp_path):
     for path, count, complaint in (
         (faulty, 1, r"ends in \.html"),
         (tmp_path / "gone" / "out.html", 1, "no folder"),
+        (tmp_path / f"{'x' * 300}.html", 1, "too long"),
         (tmp_path / "out.html", MOST_RECORDINGS + 1, "up to 200"),
     ):
         with pytest.raises(BearingwatchError, match=complaint):
@@ -50,3 +51,15 @@ def test_without_a_report_nothing_is_loaded_for_one(faulty):
     imported = run("-X", "importtime", *DIAGNOSE, faulty).stderr
     assert "scorer.assessor" in imported
     assert not any(name in imported for name in ("matplotlib", "jinja2", "scorer.report"))
+
+
+def test_a_read_only_folder_is_refused_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.setattr("os.access", lambda path, _: path != tmp_path)  # root may write anywhere
+    with pytest.raises(BearingwatchError, match="permission denied"):
+        Report(tmp_path / "out.html", recordings=1)
+
+
+@pytest.mark.parametrize(("given", "speed"), [((), "rpm, estimated"), (("--rpm", "1797"), "rpm")])
+def test_an_estimated_speed_is_called_so(faulty, tmp_path, given, speed):
+    run("-m", "bearingwatch", "diagnose", faulty, *given, "--report", tmp_path / "out.html")
+    assert f" {speed}</dd>" in (tmp_path / "out.html").read_text()
