@@ -3,7 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.register import Register, RegisterWatcher, read_register
@@ -15,11 +16,12 @@ from monitor.decision.sources import heard_from
 from monitor.describe import describe
 from monitor.events import RESETS, Action, Event
 from monitor.journal import Journal
-from monitor.status import NS, BearingStatus, Key, State
+from monitor.status import NS, BearingStatus, Key, State, duration_words
 from monitor.tracker import Track, Tracker
 
 LONGEST_SHELVING_S = 90 * 86_400
 LONGEST_NOTE = 1000
+_STALL_S = 60.0
 _NEED_A_LEVEL = (Action.ACKNOWLEDGED, Action.CONFIRMED, Action.REJECTED)
 
 log = logging.getLogger(__name__)
@@ -41,6 +43,7 @@ class Fleet:
         self._tracker = Tracker(settings, store, journal)
         self._lock = threading.Lock()
         self._statuses: dict[Key, BearingStatus] = {}
+        self._updated_s = time.monotonic()
         self.is_ready = False
         self.database_trouble = ""
 
@@ -56,6 +59,17 @@ class Fleet:
         """Return what people did to one bearing, or to all, oldest first."""
         tracks = [each for name, each in self._tracker.tracks.copy().items() if key in (None, name)]
         return sorted((event for each in tracks for event in each.events), key=lambda e: e.time_ns)
+
+    @property
+    def stall(self) -> str:
+        """Since when updates have stopped, as when their thread hangs; blank while they go on."""
+        age_s = time.monotonic() - self._updated_s
+        return f"no bearing has been judged for {duration_words(age_s)}" if age_s > _STALL_S else ""
+
+    @property
+    def trouble(self) -> str:
+        """Why a new fault would go unseen on every bearing; blank if it would be seen."""
+        return self.stall or self.database_trouble
 
     @property
     def is_settled(self) -> bool:
@@ -78,12 +92,13 @@ class Fleet:
             if self.is_ready or not self.database_trouble:
                 self._publish()
                 self.is_ready = True
+            self._updated_s = time.monotonic()
 
     def act(
         self, key: Key, action: Action, *, note: str = "", fault: str = "", seconds: float = 0
     ) -> Event:
         """Log what someone did. `fault` corrects a confirmed one; `seconds` is a shelving's."""
-        with self._lock:
+        with self._unless_stalled():
             if (status := self._statuses.get(key)) is None:
                 raise BearingwatchError(f"no sensor is called {key.sensor!r}")
             if action in _NEED_A_LEVEL and not status.level:
@@ -112,6 +127,17 @@ class Fleet:
         """Checkpoint every bearing, so that the next start has little to read."""
         with self._lock:
             self._tracker.commit(with_checkpoints=True)
+
+    @contextmanager
+    def _unless_stalled(self) -> Iterator[None]:
+        """Take the lock. Behind an update that hangs, a person gets an answer and not a wait."""
+        while not self._lock.acquire(timeout=1):
+            if stall := self.stall:
+                raise BearingwatchError(f"the monitor is stuck: {stall}")
+        try:
+            yield
+        finally:
+            self._lock.release()
 
     def _publish(self) -> None:
         tracks, never_heard = dict(self._tracker.tracks), Track()

@@ -290,3 +290,14 @@ def test_status_lists_the_worst_first_and_knows_a_dead_monitor(services, store):
         ("fan", "ok", ""),
     ]
     assert "inner race fault" in subprocess.check_output(command, text=True)
+
+
+def test_a_minute_without_an_update_is_trouble_until_the_next(opened, monkeypatch):
+    with opened() as fleet:
+        settled(fleet)
+        assert fleet.trouble == ""
+        steady = time.monotonic
+        monkeypatch.setattr(time, "monotonic", lambda: steady() + 600)
+        assert fleet.trouble == "no bearing has been judged for 10 min"
+        fleet.update()
+        assert fleet.trouble == ""
