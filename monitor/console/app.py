@@ -1,6 +1,7 @@
 """The console's addresses. A page fetches its `/parts/...` again and again, to stay live."""
 
 import time
+from functools import lru_cache
 from http import HTTPStatus
 from itertools import chain
 from typing import Annotated
@@ -17,6 +18,7 @@ from bearingwatch.errors import BearingwatchError
 from bearingwatch.files import reading
 from bearingwatch.schema import LIVE
 from bearingwatch.store import Store
+from monitor.console.byte_ranges import ranged_response
 from monitor.console.frames import sound_of
 from monitor.console.guard import Guard
 from monitor.console.pacing import Pacer
@@ -84,10 +86,16 @@ def console_app(context: Context, evidence: Evidence, store: Store) -> FastAPI: 
     async def frame_part(status: Named, exhibit: str = "") -> str:
         return await frames.run(lambda: pages.frame(status, exhibit))
 
+    @lru_cache(maxsize=4)
+    def sound_for(key: Key, exhibit: str, _press: int) -> bytes:
+        """The ranges of one press of Listen are of one frame, though newer ones come."""
+        return sound_of(pages.exhibit(key, exhibit))
+
     @app.get("/sound")
-    async def sound(status: Named, exhibit: str = "") -> Response:
-        wav = await frames.run(lambda: sound_of(pages.exhibit(status.key, exhibit)))
-        return Response(wav, media_type="audio/wav")
+    async def sound(status: Named, request: Request, exhibit: str = "", at: int = 0) -> Response:
+        make = sound_for if at else sound_for.__wrapped__
+        wav = await frames.run(lambda: make(status.key, exhibit, at))
+        return ranged_response(wav, "audio/wav", request.headers.get("range", ""))
 
     @app.get("/download")
     def download(status: Named, exhibit: str = "") -> Response:

@@ -1,8 +1,6 @@
 """Who may use the console: checked once for the settings, and then for each request."""
 
-import base64
 import ipaddress
-import secrets
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from urllib.parse import urlsplit
@@ -12,6 +10,7 @@ from fastapi.responses import PlainTextResponse
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.settings import MonitorSettings
+from monitor.console.password import PasswordCheck
 
 SHORTEST_PASSWORD = 12
 MOST_BODY_BYTES = 16_384
@@ -58,13 +57,17 @@ class Guard:
         address = urlsplit(settings.console_address)
         self._names = {"localhost", settings.console_host.lower(), address.hostname}
         self._public_origin = f"{address.scheme}://{address.netloc.lower()}".removesuffix(":443")
-        self._password = settings.console_password.get_secret_value().encode()
+        password, has_tls = settings.console_password.get_secret_value(), address.scheme == "https"
+        self._password = PasswordCheck(password, has_tls=has_tls) if password else None
 
     async def __call__(
         self, request: Request, answer: Callable[[Request], Awaitable[Response]]
     ) -> Response:
         """Answer a request."""
-        response = self._refusal(request) or await answer(request)
+        if (response := self._refusal(request)) is None:
+            response = await answer(request)
+            if self._password:
+                self._password.welcome(response)
         response.headers.update(_HEADERS)
         return response
 
@@ -77,12 +80,8 @@ class Guard:
                 "The console does not go by this name. Set monitor.console_url to use it.",
                 HTTPStatus.MISDIRECTED_REQUEST,
             )
-        if self._password and not self._has_password(headers.get("authorization", "")):
-            return PlainTextResponse(
-                "The console needs its password.",
-                HTTPStatus.UNAUTHORIZED,
-                {"WWW-Authenticate": 'Basic realm="bearingwatch", charset="UTF-8"'},
-            )
+        if self._password and (refusal := self._password.refusal(request)):
+            return refusal
         if request.method in ("GET", "HEAD"):
             return None
         own_origins = (f"{request.scope['scheme']}://{host}", self._public_origin)
@@ -93,14 +92,6 @@ class Guard:
             return PlainTextResponse("A post states its length.", HTTPStatus.LENGTH_REQUIRED)
         too_long = PlainTextResponse("That is too long.", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
         return too_long if int(length) > MOST_BODY_BYTES else None
-
-    def _has_password(self, authorization: str) -> bool:
-        scheme, _, encoded = authorization.partition(" ")
-        try:
-            given = base64.b64decode(encoded).partition(b":")[2]
-        except ValueError:
-            return False
-        return scheme.lower() == "basic" and secrets.compare_digest(given, self._password)
 
 
 def _host_of(url: str) -> str:

@@ -121,6 +121,7 @@ def console_stack(tmp_path_factory):
 @pytest.fixture
 def plant(console_stack, tmp_path, monkeypatch):
     monkeypatch.setattr(tracker, "_SETTLE_S", 0)
+    monkeypatch.setattr("monitor.fleet._STALL_S", 3600)
     with ExitStack() as cleanup:
         yield Plant(console_stack, tmp_path / "state", cleanup)
 

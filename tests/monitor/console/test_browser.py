@@ -3,6 +3,7 @@
 import io
 import json
 import subprocess
+import threading
 import zipfile
 from itertools import islice
 
@@ -118,6 +119,28 @@ def test_a_lost_database_or_monitor_is_never_shown_as_calm(plant, browser):
     browser.until(lambda: not browser.one("#lost").is_displayed())
 
 
+def test_a_hung_update_is_never_shown_as_calm(plant, browser, monkeypatch):
+    plant.send(sound=20)
+    plant.serve()
+    browser.get(plant.url)
+    hung, freed = threading.Event(), threading.Event()
+    update = threading.Thread(target=plant.fleet.update)
+    with monkeypatch.context() as patch:
+        patch.setattr("monitor.tracker.Tracker.update", lambda *_: hung.set() or freed.wait())
+        patch.setattr("monitor.fleet._STALL_S", 0.5)
+        update.start()
+        try:
+            hung.wait()
+            browser.wait_for("#trouble", "The monitor is stuck")
+            assert browser.texts("h1") == ["The fleet's state is not known"]
+            assert b"the monitor is stuck" in plant.post({"action": "replaced"}).data
+        finally:
+            freed.set()
+            update.join()
+    browser.wait_for("h1", "No warnings or alarms")
+    assert plant.fleet.events() == []
+
+
 def test_a_simulated_fault_is_seen_heard_downloaded_and_exported(browser, tmp_path):
     known = Kinematics(orders=parse_bearing("6205"), rpm=1797)
     story = tmp_path / "story.json"
@@ -142,6 +165,11 @@ def test_a_simulated_fault_is_seen_heard_downloaded_and_exported(browser, tmp_pa
         browser.wait_for("#trend", "Baseline")
         browser.press("#listen")
         browser.until(lambda: browser.one("audio").get_property("currentTime") > 0)
+        sound = f"{url}/sound?sensor=pump&at="
+        heard = urllib3.request("GET", f"{sound}1").data
+        browser.until(lambda: urllib3.request("GET", f"{sound}0").data != heard)
+        rest = urllib3.request("GET", f"{sound}1", headers={"Range": "bytes=2-"})
+        assert (rest.status, rest.data) == (206, heard[2:])
         download = urllib3.request("GET", f"{url}/download?sensor=pump")
         (tmp_path / "frame.wav").write_bytes(download.data)
         assert diagnose(tmp_path / "frame.wav").verdict == "inner_race"

@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 import urllib3
@@ -9,6 +10,7 @@ from pydantic import SecretStr
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.settings import MonitorSettings
+from monitor.console import password
 from monitor.console.guard import check_exposure
 
 PASSWORD = "a long pässword"
@@ -97,3 +99,22 @@ def test_over_tls_every_address_needs_the_password(plant, tmp_path):
                 (urllib3.make_headers(basic_auth="anyone:right"), 200),
             ):
                 assert pool.request("GET", path, headers=headers).status == expected
+
+
+def test_guessing_is_cut_short_and_shuts_out_nobody_who_is_in(plant, monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr(password, "time", clock)
+    plant.settle()
+    plant.serve(console_password=SecretStr("right"))
+    right, wrong = (urllib3.make_headers(basic_auth=f"any:{each}") for each in ("right", "wrong"))
+    cookie = plant.get("/", **right).headers["Set-Cookie"].partition(";")[0]
+    assert plant.get("/", Cookie=cookie).status == 401
+    for _ in range(password.MOST_GUESSES):
+        answer = plant.get("/", **wrong)
+        assert (answer.status, answer.headers.get("Set-Cookie")) == (401, None)
+    assert plant.get("/", **wrong).status == plant.get("/", **right).status == 429
+    assert plant.get("/", Cookie=cookie + "é", **right).status == 429
+    assert plant.get("/", Cookie=cookie, **right).status == 200
+    assert plant.get("/", Cookie=cookie, **wrong).status == 401
+    clock.monotonic = lambda: 60
+    assert plant.get("/", **right).status == 200

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from bearingwatch.register import RegisterEntry
 from monitor.console.pages import Pages
 from monitor.status import Forecast, Level, State
 
@@ -33,3 +34,18 @@ def test_what_cannot_be_judged_is_not_called_sound(page_of, state):
     page = page_of(state=state)
     assert "No fault found" not in page
     assert "a new fault would go unseen" in page
+
+
+def test_the_fleet_gives_a_forecast_with_its_interval_too(plant, monkeypatch):
+    forecast = Forecast(hours=30, earliest_hours=12, latest_hours=96)
+    status = replace(plant.send(sound=20), level=Level.WARNING, fault="ball", forecast=forecast)
+    monkeypatch.setattr(plant.fleet, "statuses", lambda: [status])
+    assert "(12 h to 4 days)" in Pages(plant.fleet, None, plant.store).fleet(
+        "fleet.html", "", "", 1
+    )
+
+
+def test_the_heading_has_a_designation_but_no_list_of_orders(page_of):
+    assert "bearing 6205" in page_of(entry=RegisterEntry(sensor="pump", bearing="6205"))
+    orders = "bpfo=3.585,bpfi=5.415,bsf=2.357,ftf=0.398"
+    assert "bpfo=" not in page_of(entry=RegisterEntry(sensor="pump", bearing=orders))
