@@ -45,7 +45,7 @@ class Lookout:
 
     def look(self, *, now_s: float, now_ns: int) -> None:
         """Look once. `now_s` is a steady clock, and `now_ns` the wall's."""
-        trouble = self._fleet.database_trouble
+        trouble = self._fleet.trouble
         if trouble and self._last_s is not None:
             self._blind_s += now_s - self._last_s
         self._last_s = now_s

@@ -76,7 +76,7 @@ class DatabaseWatch:
         self._stopwatch = Stopwatch()
 
     def look(self, trouble: str, *, now_s: float, now_ns: int) -> None:
-        """Take in why the database cannot be read; blank if it can."""
+        """Take in why no rows are judged; blank if they are."""
         told = self._ledger[""]
         lasted_s = self._stopwatch.lasted_s({"": bool(trouble)}, now_s)[""]
         if bool(trouble) != told.is_troubled and lasted_s >= told.wait_s:

@@ -51,18 +51,18 @@ def sensors_message(
 
 
 def database_message(trouble: str, links: Links, since_ns: int) -> Message:
-    """Return the message that the database is away, or with a blank `trouble` that it is back."""
+    """Return the message that no rows are judged, or with a blank `trouble` that they are."""
     since = f"Since: {time_words(since_ns)}"
     if not trouble:
-        title = f"{_RECOVERED}: the monitor can read its database"
+        title = f"{_RECOVERED}: the monitor is judging"
         return Message(tone="success", title=title, lines=(since,), link=links.fleet)
     advice = (
         "What to do: Check that InfluxDB is running, has disk space and takes the monitor's login. "
-        "Until it does, levels stay as they are and a new fault would go unseen."
+        "If it does, restart the monitor. Meanwhile a new fault would go unseen."
     )
     return Message(
         tone="failure",
-        title="No bearing is watched: the monitor cannot read its database",
+        title="No bearing is watched: the monitor is not judging",
         lines=(since, f"Evidence: {trouble[:300]}", advice),
         link=links.fleet,
     )

@@ -96,7 +96,7 @@ class HealthWriter:
     def _find_alerts(self, statuses: Sequence[BearingStatus], now_ns: int) -> dict[Alert, int]:
         if self._lookout.outbox.destinations:  # the monitor sends the messages itself
             return {}
-        if not self._fleet.database_trouble:  # or else all seem silent, and the heartbeat pages
+        if not self._fleet.trouble:  # or else all seem silent, and the heartbeat pages
             self._to_page = self._outages.to_page(statuses, now_ns)
         lowest = Level[self._settings.notify_level.upper()]
         return alerts_of(statuses, self._lookout.told, self._to_page, lowest)
@@ -105,7 +105,7 @@ class HealthWriter:
         live = [each for each in statuses if each.key.source == LIVE]
         levels, states = Counter(e.level for e in live), Counter(e.state for e in live)
         fields: dict[str, FieldValue] = {
-            "judging": int(not self._fleet.database_trouble),
+            "judging": int(not self._fleet.trouble),
             "undelivered": self._lookout.outbox.undelivered(),
             "bearings": len(live),
             **{level.name.lower(): levels[level] for level in Level},

@@ -71,9 +71,9 @@ def rival_speed(
 ) -> Candidate:
     """Return the likeliest speed other than the one at which a comb is this fault's.
 
-    `strikes` holds the faults' orders. The speeds tried are those at which the comb would be another
-    fault's, or if `anywhere`, all within a factor of 1.8. The stated speed starts ahead, so a rival
-    is likely only where the shaft's harmonics clearly stand at it.
+    `strikes` holds the faults' orders. The speeds tried are those at which the comb would be
+    another fault's, or if `anywhere`, all within a factor of 1.8. The stated speed starts ahead, so
+    a rival is likely only where the shaft's harmonics clearly stand at it.
     """
     envelopes = table.envelopes
     near_hz = table.fault_hz[fault] / np.array(strikes)[:, None] * combs.grid(0.985, 1.015)

@@ -104,7 +104,7 @@ class Plant:
     """Stands where the fleet does, so that hours pass in no time."""
 
     def __init__(self, folder):
-        self.folder, self.bearings, self.database_trouble = folder, {}, ""
+        self.folder, self.bearings, self.trouble = folder, {}, ""
         self.now_s, self.outbox = 1_800_000_000, None
         self.restart()
 

@@ -117,7 +117,7 @@ def test_a_new_message_does_not_wait_out_a_refused_ones_pause(
 def test_having_no_destination_is_said_once_and_costs_no_message(caplog, tmp_path):
     with closing(Outbox(tmp_path, ["crew"])) as outbox:
         post(outbox, "a")
-    fleet = SimpleNamespace(database_trouble="", statuses=list)
+    fleet = SimpleNamespace(trouble="", statuses=list)
     with notifying(Context(Settings(monitor={"state_dir": tmp_path}), fleet)) as lookout:
         assert lookout.outbox.undelivered() == 0
     assert caplog.text.count("no messages are sent") == 1

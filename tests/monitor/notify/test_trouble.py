@@ -63,14 +63,14 @@ def test_a_silent_site_or_agent_is_one_message_and_so_is_its_return(plant):
 def test_a_missing_database_is_one_message_and_no_silent_sensor(plant):
     for number in range(200):
         plant.add(f"s{number}")
-    plant.database_trouble = "cannot reach InfluxDB"
+    plant.trouble = "cannot reach InfluxDB"
     set_all(plant, State.SILENT)
     (message,) = plant.run(200)
     assert "Evidence: cannot reach InfluxDB" in message.lines
     plant.restart()
     assert plant.run(200) == []
-    plant.database_trouble = ""
+    plant.trouble = ""
     assert plant.run(40) == []
     set_all(plant, State.RUNNING)
     titles = [each.title for each in plant.run(400)]
-    assert titles == ["Working again: the monitor can read its database"]
+    assert titles == ["Working again: the monitor is judging"]
