@@ -12,7 +12,7 @@ from bearingwatch.topics import check_name
 from edge_agent.clock import now_s
 from edge_agent.courier import Courier, open_courier
 from edge_agent.outbox import Outbox
-from edge_agent.schedule import Due
+from edge_agent.schedule import Due, Trouble
 from edge_agent.spool import open_spool
 from edge_agent.tally import Tally
 
@@ -22,8 +22,12 @@ _REPLAY_AHEAD_FRAMES = 512
 _UNPACED_AHEAD_FRAMES = 64
 _REPLAY_SPOOL_BYTES = 256 * 2**20  # never reached, because a replay waits for its acks
 
-Source = Callable[[float], Iterable[Due]]
-"""Makes the frames of a run that starts at the given time."""
+Source = Callable[[float], Iterable[Due | Trouble | None]]
+"""Makes the frames of a run that starts at the given time, stamped on `clock.now_s`.
+
+It yields None while it has nothing, at least every 0.1 s: acks are handled between yields.
+"""
+Recordings = Callable[[float], Iterable[Due]]
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +48,7 @@ def run_agent(settings: Settings, source: Source, *, timeout_s: float) -> Outcom
             log.info("%d frames from an earlier run are waiting in %s", len(outbox), path)
         with open_courier(settings, outbox, with_status=True) as courier:
             try:
-                for due in source(now_s()):
-                    if not _wait_until(due.at_s, courier, stop):
-                        break
-                    courier.submit(due.frame, due.at_s)
+                _capture(source(now_s()), courier, stop)
                 _drain(courier, stop, timeout_s)
             finally:
                 outbox.spill_all()
@@ -61,7 +62,9 @@ def run_agent(settings: Settings, source: Source, *, timeout_s: float) -> Outcom
     return Outcome(outbox.tally, "; ".join(failures))
 
 
-def run_replay(settings: Settings, source: Source, *, timeout_s: float, endless: bool) -> Outcome:
+def run_replay(
+    settings: Settings, source: Recordings, *, timeout_s: float, endless: bool
+) -> Outcome:
     """Publish recordings. They are on disk already, so a replay waits in place of spooling."""
     with stop_request() as stop, open_spool(None, _REPLAY_SPOOL_BYTES) as spool:
         outbox = Outbox(spool)
@@ -81,6 +84,18 @@ def run_replay(settings: Settings, source: Source, *, timeout_s: float, endless:
             if len(outbox):
                 failures.append(f"{len(outbox)} frames were not stored: {courier.problem}")
     return Outcome(outbox.tally, "; ".join(failures + _losses(outbox)))
+
+
+def _capture(events: Iterable[Due | Trouble | None], courier: Courier, stop: StopRequest) -> None:
+    for event in events:
+        if isinstance(event, Trouble):
+            log.warning("%s: %s", event.sensor, event.text or "works again")
+        elif event is None:
+            courier.work(0.0)
+        elif _wait_until(event.at_s, courier, stop):
+            courier.submit(event.frame, event.at_s)
+        if stop.is_set():
+            return
 
 
 def _feed(frames: Iterable[Due], courier: Courier, stop: StopRequest, timeout_s: float) -> bool:

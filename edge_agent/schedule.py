@@ -15,6 +15,13 @@ class Due(NamedTuple):
     frame: Frame
 
 
+class Trouble(NamedTuple):
+    """What is wrong with a sensor, in words for the user. A blank text says that it is over."""
+
+    sensor: str
+    text: str
+
+
 def interleave(streams: Iterable[Iterator[Due]]) -> Iterator[Due]:
     """Merge several sensors' frames in the order in which they are due."""
     # Without the sequence, sensors that are all overdue would not take turns.
