@@ -91,7 +91,18 @@ class AgentSettings(_Section):
     spool_max_bytes: int = Field(default=2**30, gt=0, description="The spool's size limit.")
 
 
-class ScorerSettings(_Section):
+class ProbeSettings(_Section):
+    """Where a scorer or the monitor serves its metrics and probes."""
+
+    metrics_port: int | None = Field(
+        default=None, ge=1, le=65535, description="Serves `/metrics`, `/live` and `/ready`."
+    )
+    metrics_host: str = Field(
+        default="127.0.0.1", min_length=1, description="Where that listens, with no login."
+    )
+
+
+class ScorerSettings(ProbeSettings):
     """What a scorer needs besides a broker and a database."""
 
     model: Path | None = Field(
@@ -105,7 +116,7 @@ class ScorerSettings(_Section):
     )
 
 
-class MonitorSettings(_Section):
+class MonitorSettings(ProbeSettings):
     """What the monitor needs besides a broker and a database."""
 
     state_dir: Path = Field(

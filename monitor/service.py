@@ -12,6 +12,7 @@ from monitor.context import Context
 from monitor.evidence import keeping_evidence
 from monitor.fleet import Fleet
 from monitor.journal import Journal
+from monitor.metrics import serving_metrics
 from monitor.notify import notifying
 from monitor.series import writing_series
 
@@ -32,6 +33,7 @@ def run_monitor(settings: Settings, stop: StopRequest) -> None:
         stack.enter_context(writing_series(context, lookout))
         evidence = stack.enter_context(keeping_evidence(context))
         stack.enter_context(serving_console(context, evidence))
+        stack.enter_context(serving_metrics(context))
         log.info("monitoring; the console is at %s", settings.monitor.console_address)
         while not stop.is_set():
             began_s = time.thread_time()

@@ -20,6 +20,7 @@ from bearingwatch.topics import ack_topic_for, shared_frames_filter
 from bearingwatch.wire import peek_id
 from scorer.assessor import Assessor
 from scorer.worker.inbox import Inbox, Message
+from scorer.worker.metrics import ScorerMetrics
 from scorer.worker.rows import score_message
 
 _IDLE_S = 0.2
@@ -56,6 +57,7 @@ class Worker:
         self._register = RegisterWatcher(path) if path else None
         self._inbox = Inbox(settings.scorer.queue_max_bytes)
         self._quiet_until: dict[AckStatus, float] = {}
+        self._metrics = ScorerMetrics(settings)
         self._client: Client
         self._has_subscribed = False
         self._id, self._arrival_ns = secrets.token_hex(4), 0
@@ -70,12 +72,14 @@ class Worker:
                 on_message=self._receive,
                 receive_maximum=_RECEIVE_MAXIMUM,
             ) as link,
+            self._metrics.serving(link),
         ):
             while not should_stop():
                 if not self._has_subscribed:
                     link.raise_if_refused()
                 batch = self._score_batch()
                 outcomes = self._write(store, [scored.row for scored in batch])
+                self._metrics.turned([scored.row for scored in batch], outcomes)
                 for (topic, boot_id, sequence, _), outcome in zip(batch, outcomes, strict=True):
                     status = _STATUSES[outcome.fate]
                     self._answer(
@@ -147,6 +151,7 @@ class Worker:
     def _answer(self, frame_topic: str, ack: Ack, cause: Exception | None = None) -> None:
         # QoS 0: a lost ack only makes the agent resend, and the row overwrites itself.
         self._client.publish(ack_topic_for(frame_topic), ack.encode())
+        self._metrics.answered(ack.status)
         if ack.status is AckStatus.STORED:
             return
         if (now := time.monotonic()) >= self._quiet_until.get(ack.status, 0.0):
