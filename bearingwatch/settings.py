@@ -4,8 +4,10 @@ import os
 import socket
 import tomllib
 from collections.abc import Iterator, Mapping
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
@@ -24,6 +26,7 @@ _ADDRESSES = {("broker", "host"), ("broker", "port"), ("influx", "url")}
 _PATHS = {
     ("register",),
     ("broker", "ca_file"),
+    ("influx", "ca_file"),
     ("agent", "spool_dir"),
     ("scorer", "model"),
     ("monitor", "state_dir"),
@@ -38,6 +41,14 @@ class _Section(BaseModel):
     )
 
 
+def is_loopback(host: str) -> bool:
+    """Say whether a name or address surely means this machine. No name is looked up."""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
 class BrokerSettings(_Section):
     """Where the MQTT broker is, and how to log in."""
 
@@ -48,6 +59,17 @@ class BrokerSettings(_Section):
     ca_file: Path | None = Field(
         default=None, description="The certificate authority to trust. Setting it turns TLS on."
     )
+    allow_plain_text: bool = Field(
+        default=False, description="Log in to another host without TLS: for a container network."
+    )
+
+    def refuse_plain_text(self) -> None:
+        """Raise if logging in would show the password to the network."""
+        if self.password and not (self.ca_file or self.allow_plain_text or is_loopback(self.host)):
+            raise BearingwatchError(
+                f"the password would go to the broker at {self.host} in plain text: set "
+                "broker.ca_file or, on a private container network, broker.allow_plain_text"
+            )
 
 
 class InfluxSettings(_Section):
@@ -69,6 +91,26 @@ class InfluxSettings(_Section):
     timeout_s: float = Field(
         default=10.0, gt=0, le=3600, description="How long to wait for an answer."
     )
+    ca_file: Path | None = Field(
+        default=None, description="The certificate authority to trust, if it is not a public one."
+    )
+    allow_plain_text: bool = Field(
+        default=False, description="Log in to another host without TLS: for a container network."
+    )
+
+    def refuse_plain_text(self) -> None:
+        """Raise if logging in would show the password to the network."""
+        try:
+            url = urlsplit(self.url)
+        except ValueError as error:
+            raise BearingwatchError(f"bad setting influx.url: {error}") from None
+        # HTTP clients end the host at a backslash, and urlsplit does not.
+        is_local = is_loopback(url.hostname or "") and "\\" not in url.netloc
+        if self.password and not (url.scheme == "https" or self.allow_plain_text or is_local):
+            raise BearingwatchError(
+                f"the password would go to {self.url} in plain text: use https in influx.url "
+                "or, on a private container network, set influx.allow_plain_text"
+            )
 
 
 def _state_folder(name: str) -> Path:

@@ -1,48 +1,35 @@
-"""Mosquitto, set up from `broker_config/`."""
+"""Mosquitto as a child process."""
 
 import os
 import pwd
-import subprocess
-from collections.abc import Mapping
-from importlib.resources import files
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
-from bearingwatch.errors import BearingwatchError
+from bearingwatch.stack.broker_files import write_broker_files
 from bearingwatch.stack.child import Child
-from bearingwatch.stack.folder import DataFolder, write_private
+from bearingwatch.stack.folder import DataFolder
+from bearingwatch.stack.logins import passwords_file
 from bearingwatch.stack.ports import LOOPBACK
 from bearingwatch.stack.programs import Programs
 
+_WATCH_INTERVAL_S = 0.2
 
-def prepare_broker(
-    folder: DataFolder, programs: Programs, *, port: int, passwords: Mapping[str, str]
-) -> Child:
-    """Write the broker's files and return it, not yet started. `passwords` is by user name."""
-    home = folder.private_folder("mosquitto")
-    shipped = files("broker_config")
-    contents = {
-        "mosquitto.conf": f"{(shipped / 'mosquitto.conf').read_text()}\n"
-        f"listener {port} {LOOPBACK}\n",
-        "acl": (shipped / "acl").read_text(),
-        "passwords": "".join(f"{user}:{password}\n" for user, password in passwords.items()),
-    }
-    for name, text in contents.items():
-        write_private(home / name, text)
-    # Hashed in place, because a password given as an argument shows in the process list.
-    hashing = subprocess.run(  # noqa: S603
-        [programs.mosquitto_passwd, "-U", home / "passwords"], capture_output=True, check=False
-    )
-    if hashing.returncode:
-        raise BearingwatchError(f"mosquitto_passwd failed: {hashing.stderr.decode().strip()}")
 
+def prepare_broker(folder: DataFolder, programs: Programs, *, port: int) -> Child:
+    """Write the broker's files and return it, not yet started."""
+    home = write_broker_files(folder, plain=(LOOPBACK, port), tls=folder.state.tls)
     identity: dict[str, Any] = {}
     if os.geteuid() == 0:
         # Mosquitto would drop root itself, which cancels the signal that ends it with its parent.
         # It reads its files by relative path, so it needs no way through the private data folder.
         account = _unprivileged_account()
         identity = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
-        for path, mode in [(home, 0o750), *((home / name, 0o640) for name in contents)]:
-            os.chown(path, 0, account.pw_gid)
+        for path, mode in [(home, 0o750), *((path, 0o640) for path in home.iterdir())]:
+            os.chown(path, 0, account.pw_gid, follow_symlinks=False)
             path.chmod(mode)
     return Child(
         "Mosquitto",
@@ -52,6 +39,29 @@ def prepare_broker(
         cwd=home,
         **identity,
     )
+
+
+@contextmanager
+def following_logins(broker: Child, folder: Path) -> Iterator[None]:
+    """Have the broker read its passwords again whenever `enrol` or `revoke` replaces them."""
+    done = threading.Event()
+
+    def follow() -> None:
+        applied = None  # the file may have changed since the broker read it
+        while not done.wait(_WATCH_INTERVAL_S):
+            with suppress(OSError):
+                status = passwords_file(folder).stat()
+                version = status.st_ino, status.st_mtime_ns
+                if version != applied and broker.signal_if_ready(signal.SIGHUP):
+                    applied = version
+
+    thread = threading.Thread(target=follow, name="logins", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 def _unprivileged_account() -> pwd.struct_passwd:

@@ -56,6 +56,7 @@ class Child:
         self._ready_text = ready_text
         self._options = options
         self._log_start = 0
+        self._is_ready = False
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -65,6 +66,7 @@ class Child:
 
     def start(self) -> None:
         """Start it and wait until it is ready. On Linux it ends when the calling thread does."""
+        self._is_ready = False
         if self.log.exists() and self.log.stat().st_size > _MAX_LOG_BYTES:
             self.log.replace(self.log.with_suffix(".old"))
         environment = {k: v for k, v in os.environ.items() if not k.startswith(_HIDDEN_VARIABLES)}
@@ -86,6 +88,15 @@ class Child:
                 self.stop()
                 raise self.failure("did not start")
             time.sleep(0.02)
+        self._is_ready = True
+
+    def signal_if_ready(self, number: int) -> bool:
+        """Send it a signal and return True, unless it may not have set its handlers yet."""
+        process = self._process
+        if process is None or not self._is_ready or process.poll() is not None:
+            return False
+        process.send_signal(number)
+        return True
 
     def ask_to_stop(self) -> None:
         """Send it SIGTERM."""

@@ -19,7 +19,8 @@ from bearingwatch.stack.child import Child, bearingwatch_command
 from bearingwatch.stack.demo_plant import SITE, DemoBearing, demo_plant
 from bearingwatch.stack.demo_rows import Alarms, Rows, alarms, count_rows, latest_rows
 from bearingwatch.stack.demo_view import alarm_words, fleet_view
-from bearingwatch.stack.local import LOCAL_AGENT, LocalStack
+from bearingwatch.stack.local import LocalStack
+from bearingwatch.stack.logins import LOCAL_AGENT
 from bearingwatch.stopping import StopRequest
 from bearingwatch.store import Store
 

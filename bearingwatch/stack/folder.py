@@ -13,6 +13,9 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.stack.tls_listener import TlsListener
+
+_STATE_FILE = "stack.json"
 
 
 class StackState(BaseModel):
@@ -22,6 +25,24 @@ class StackState(BaseModel):
     ports: dict[str, int] = {}
     passwords: dict[str, str] = {}
     frame_retention_days: int | None = None
+    tls: TlsListener | None = None
+
+
+def read_state(folder: Path) -> StackState:
+    """Read a data folder's `stack.json`. This needs no lock."""
+    path = folder / _STATE_FILE
+    try:
+        return StackState.model_validate_json(path.read_bytes()) if path.exists() else StackState()
+    except ValidationError:
+        raise BearingwatchError(
+            f"{path} is damaged, or a later release wrote it: "
+            "restore it from a backup, or upgrade bearingwatch"
+        ) from None
+
+
+def new_password() -> str:
+    """Return 192 random bits, as text that needs no quoting anywhere."""
+    return secrets.token_hex(24)
 
 
 class DataFolder:
@@ -30,16 +51,7 @@ class DataFolder:
     def __init__(self, path: Path, lock_fd: int) -> None:
         self.path = path
         self.lock_fd = lock_fd
-        self._state_file = path / "stack.json"
-        self.state = StackState()
-        if self._state_file.exists():
-            try:
-                self.state = StackState.model_validate_json(self._state_file.read_bytes())
-            except ValidationError:
-                raise BearingwatchError(
-                    f"{self._state_file} is damaged, or a later release wrote it: "
-                    "restore it from a backup, or upgrade bearingwatch"
-                ) from None
+        self.state = read_state(path)
 
     def private_folder(self, name: str) -> Path:
         """Return a folder within, made so that only its owner can enter."""
@@ -53,13 +65,13 @@ class DataFolder:
     def password(self, account: str) -> str:
         """Return an account's password, made and saved at first use."""
         if account not in self.state.passwords:
-            self.state.passwords[account] = secrets.token_hex(24)
+            self.state.passwords[account] = new_password()
             self.save()
         return self.state.passwords[account]
 
     def save(self) -> None:
         """Write `state` to disk."""
-        write_private(self._state_file, self.state.model_dump_json(indent=2))
+        write_private(self.path / _STATE_FILE, self.state.model_dump_json(indent=2))
 
 
 @contextmanager
@@ -77,18 +89,31 @@ def lock_folder(path: Path) -> Iterator[DataFolder]:
         yield DataFolder(path, lock.fileno())
 
 
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step by one that only its owner can read."""
+def write_private(path: Path, text: str, *, keep_access: bool = False) -> None:
+    """Replace a file in one step by one that only its owner can read.
+
+    With `keep_access` it takes the old file's owner, group and their rights, so that a server
+    which runs as another user can still read it.
+    """
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        if keep_access and path.exists():
+            old = path.stat()
+            os.fchown(file.fileno(), old.st_uid, old.st_gid)
+            os.fchmod(file.fileno(), old.st_mode & 0o660)
         file.write(text)
         file.flush()
         os.fsync(file.fileno())
     Path(file.name).replace(path)
 
 
-def write_toml(path: Path, settings: Mapping[str, object]) -> None:
+def write_toml(
+    path: Path,
+    settings: Mapping[str, object],
+    *,
+    comment: str = "Written anew each time that the stack starts.",
+) -> None:
     """Write a private TOML file. A dict is a section; sections come last; None is left out."""
-    lines = ["# Written anew each time that the stack starts.", *_toml_lines(settings), ""]
+    lines = [f"# {comment}", *_toml_lines(settings), ""]
     write_private(path, "\n".join(lines))
 
 

@@ -3,23 +3,22 @@
 import logging
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import SecretStr
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.register import write_register
 from bearingwatch.settings import Settings, load_settings, local_config
-from bearingwatch.stack.broker import prepare_broker
+from bearingwatch.stack.broker import following_logins, prepare_broker
 from bearingwatch.stack.child import Child, bearingwatch_command
 from bearingwatch.stack.database import prepare_database, set_up_database
 from bearingwatch.stack.folder import lock_folder, write_toml
-from bearingwatch.stack.ports import LOOPBACK, start_on_free_ports
+from bearingwatch.stack.logins import LOCAL_AGENT, MONITOR_USER, SCORER_USER
+from bearingwatch.stack.ports import LOOPBACK, check_free, start_on_free_ports
 from bearingwatch.stack.programs import find_programs
+from bearingwatch.stack.tls_listener import TlsListener
 
-LOCAL_AGENT = "local"
-SCORER_USER = "scorer"
-MONITOR_USER = "monitor"
 _MONITOR_READY = "the console is at"
 _SCORER_READY = "scoring frames"  # what a scorer logs once it has subscribed
 
@@ -35,6 +34,7 @@ class LocalStack:
             are ignored.
         broker_port: The port to try first. By default the last run's, or else any.
         influx_port: The same for InfluxDB.
+        tls: Where to take agents from other hosts; None for nowhere. By default as last time.
     """
 
     broker: Child
@@ -47,10 +47,12 @@ class LocalStack:
         *,
         broker_port: int | None = None,
         influx_port: int | None = None,
+        tls: TlsListener | Literal["as before"] | None = "as before",
     ) -> None:
         self.path = path.absolute()
         self._settings = settings or Settings()
         self._wanted_ports = {"broker": broker_port, "influx": influx_port}
+        self._tls = tls
         self.agent_config = local_config(self.path, "agent")
         self.scorer_config = local_config(self.path, "scorer")
         self.monitor_config = local_config(self.path, "monitor")
@@ -138,10 +140,15 @@ class LocalStack:
         influx = self._settings.influx
         if "frame_retention_days" in influx.model_fields_set or not state.frame_retention_days:
             state.frame_retention_days = influx.frame_retention_days
+        if self._tls != "as before":
+            state.tls = self._tls
+        if state.tls:
+            check_free(state.tls)
         wanted = {
             name: port or state.ports.get(name, 0) for name, port in self._wanted_ports.items()
         }
         state.ports["broker"], *_ = start_on_free_ports(self._start_broker, [wanted["broker"]])
+        self._cleanup.enter_context(following_logins(self.broker, self.path))
         state.ports["influx"], *_ = start_on_free_ports(self._start_database, [wanted["influx"], 0])
         self._folder.save()
         for name, port in wanted.items():
@@ -151,13 +158,7 @@ class LocalStack:
         set_up_database(self._folder, self.scorer_settings.influx)
 
     def _start_broker(self, port: int) -> None:
-        passwords = {
-            user: self._folder.password(f"mosquitto/{user}")
-            for user in (LOCAL_AGENT, SCORER_USER, MONITOR_USER)
-        }
-        self.broker = self.adopt(
-            prepare_broker(self._folder, self._programs, port=port, passwords=passwords)
-        )
+        self.broker = self.adopt(prepare_broker(self._folder, self._programs, port=port))
 
     def _start_database(self, port: int, rpc_port: int) -> None:
         self.database = self.adopt(
@@ -180,6 +181,7 @@ class LocalStack:
         state, given = self._folder.state, self._settings
         influx = given.influx.model_dump() | {
             "url": f"http://{LOOPBACK}:{state.ports['influx']}",
+            "ca_file": None,
             "username": SCORER_USER,
             "frame_retention_days": state.frame_retention_days,
             "password": self._folder.password(f"influxdb/{SCORER_USER}"),

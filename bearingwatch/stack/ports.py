@@ -4,7 +4,9 @@ import socket
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
+from bearingwatch.errors import BearingwatchError
 from bearingwatch.stack.child import PortTakenError
+from bearingwatch.stack.tls_listener import TlsListener
 
 LOOPBACK = "127.0.0.1"
 _ATTEMPTS = 5
@@ -23,6 +25,18 @@ def start_on_free_ports(start: Callable[..., None], wanted: Sequence[int]) -> li
         else:
             break
     return ports
+
+
+def check_free(tls: TlsListener) -> None:
+    """Refuse a TLS port that cannot be had. Agents know it, so no other will do."""
+    family = socket.AF_INET6 if ":" in tls.address else socket.AF_INET
+    try:
+        socket.create_server((tls.address, tls.port), family=family).close()
+    except OSError as error:
+        raise BearingwatchError(
+            f"cannot take agents on port {tls.port}: {error.strerror}. "
+            "Stop what holds it, or give another --tls-port or --listen"
+        ) from None
 
 
 def _bind(port: int) -> socket.socket:

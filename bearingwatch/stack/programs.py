@@ -8,7 +8,7 @@ from bearingwatch.errors import BearingwatchError
 
 # Mosquitto is installed here, off the PATH of a user who is not root.
 SYSTEM_FOLDERS = ("/usr/sbin", "/usr/local/sbin", "/opt/homebrew/sbin")
-_PACKAGES = {"mosquitto": "mosquitto", "mosquitto_passwd": "mosquitto", "influxd": "influxdb"}
+_PACKAGES = {"mosquitto": "mosquitto", "influxd": "influxdb"}
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -16,7 +16,6 @@ class Programs:
     """The full path of each program."""
 
     mosquitto: str
-    mosquitto_passwd: str
     influxd: str
 
 
