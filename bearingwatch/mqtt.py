@@ -196,6 +196,7 @@ def connect(  # noqa: PLR0913
 
 
 def _secure(client: Client, broker: "BrokerSettings") -> None:
+    broker.refuse_plain_text()
     if broker.username:
         password = broker.password.get_secret_value() if broker.password else None
         client.username_pw_set(broker.username, password)

@@ -55,11 +55,13 @@ class Store:
     """A connection to one database."""
 
     def __init__(self, settings: InfluxSettings) -> None:
+        settings.refuse_plain_text()
         self._settings = settings
         self._client = InfluxDBClient(
             url=settings.url.rstrip("/"),
             token=f"{settings.username}:{settings.password.get_secret_value()}",
             auth_basic=True,
+            ssl_ca_cert=settings.ca_file and str(settings.ca_file),
             timeout=round(settings.timeout_s * 1000),
         )
 

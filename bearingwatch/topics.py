@@ -1,5 +1,6 @@
 """MQTT topics, and the names that may stand in them."""
 
+import hashlib
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
@@ -67,6 +68,15 @@ def status_topic(agent: str) -> str:
 def shared_frames_filter(group: str = "scorers") -> str:
     """The subscription through which scorers share all frames."""
     return f"$share/{check_name(group, 'group')}/{ALL_FRAMES}"
+
+
+def secret_group(password: str) -> str:
+    """Name the scorers' group so that only who has their password can join it.
+
+    Mosquitto's ACL lets any user join any group. A member who may not read is still dealt its
+    share of the frames, which then reaches no scorer.
+    """
+    return "scorers-" + hashlib.pbkdf2_hmac("sha256", password.encode(), b"group", 1000, 16).hex()
 
 
 def parse_topic(topic: str) -> Topic:

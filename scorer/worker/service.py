@@ -16,7 +16,7 @@ from bearingwatch.register import RegisterWatcher, read_register
 from bearingwatch.schema import Row, arrival_row
 from bearingwatch.settings import Settings
 from bearingwatch.store import Fate, Outcome, Store
-from bearingwatch.topics import ack_topic_for, shared_frames_filter
+from bearingwatch.topics import ack_topic_for, secret_group, shared_frames_filter
 from bearingwatch.wire import peek_id
 from scorer.assessor import Assessor
 from scorer.worker.inbox import Inbox, Message
@@ -108,7 +108,8 @@ class Worker:
         client.on_subscribe = lambda *_: log.info(
             "scoring frames with the model %s", self._assessor.model_id
         )
-        client.subscribe(shared_frames_filter(), qos=1)
+        group = secret_group(self._settings.broker.password.get_secret_value())
+        client.subscribe(shared_frames_filter(group), qos=1)
 
     def _receive(self, received: MQTTMessage) -> None:
         # MQTT's own ack goes out at once. Holding it back would only fill the broker's queue,
