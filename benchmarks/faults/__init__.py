@@ -1,0 +1,1 @@
+"""Fault injection on real processes. `docs/delivery.md` has the method and the figures."""
