@@ -69,9 +69,15 @@ class Journal:
             ) from None
 
     def append(self, event: Event) -> None:
-        """Add to the log."""
-        self._database.execute("INSERT INTO event (body) VALUES (?)", [_EVENT.dump_json(event)])
-        self._database.commit()
+        """Add to the log. No row can give an event back, so it is refused on a full disk."""
+        with self._database as database:
+            body = _EVENT.dump_json(event)
+            number = database.execute("INSERT INTO event (body) VALUES (?)", [body]).lastrowid
+        database.catch_up(at_once=True)
+        if trouble := database.trouble:
+            with database:
+                database.execute("DELETE FROM event WHERE number = ?", [number])
+            raise BearingwatchError(f"nothing was recorded: {trouble}. Make room on its disk")
 
     def newest_bearings(self) -> dict[Key, Bearing]:
         """Return each bearing from its newest checkpoint that opens."""
