@@ -40,6 +40,12 @@ def grafana(
     Example:
       bearingwatch grafana /etc/grafana/provisioning
     """  # noqa: D301
+    count = write_provisioning(folder, replace_policies=replace_policies)
+    typer.echo(_NEXT.format(count=count, folder=folder))
+
+
+def write_provisioning(folder: Path, *, replace_policies: bool) -> int:
+    """Write the files into Grafana's provisioning folder, and return how many they are."""
     files = {
         path.relative_to(_PROVISIONING).as_posix(): path.read_text(encoding="utf-8")
         for path in sorted(_PROVISIONING.rglob("bearingwatch*.*"))
@@ -53,7 +59,7 @@ def grafana(
             (folder / name).write_text(text, encoding="utf-8")
     except OSError as error:
         raise BearingwatchError(f"cannot write {error.filename}: {error.strerror}") from None
-    typer.echo(_NEXT.format(count=len(files), folder=folder))
+    return len(files)
 
 
 def _with_own_routes(rules_yaml: str, policy_yaml: str) -> str:

@@ -1,0 +1,1 @@
+"""Deployment: a Compose site and its command, the image, a systemd unit and Kubernetes."""
