@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.sensor_settings import SensorSettings, sensors_from
 
 CONFIG_FILE = Path("bearingwatch.toml")
 DATA_DIR = Path("bearingwatch-data")
@@ -131,6 +132,9 @@ class AgentSettings(_Section):
         description="Where unacknowledged frames wait.",
     )
     spool_max_bytes: int = Field(default=2**30, gt=0, description="The spool's size limit.")
+    sensors: tuple[SensorSettings, ...] = Field(
+        default=(), description="An `[[agent.sensors]]` table for each sensor."
+    )
 
 
 class ProbeSettings(_Section):
@@ -278,6 +282,9 @@ def _from_file(path: Path) -> Iterator[tuple[_Key, _Given]]:
     except tomllib.TOMLDecodeError as error:
         raise BearingwatchError(f"{path} is not valid TOML: {error}") from None
     for key, value in _flatten(tree):
+        if key[:2] == ("agent", "sensors"):
+            yield key[:2], _Given(sensors_from(value, path), str(path))
+            continue
         is_path = key in _PATHS and isinstance(value, str)
         yield key, _Given(path.parent / Path(value).expanduser() if is_path else value, str(path))
 

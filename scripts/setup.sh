@@ -43,6 +43,7 @@ install_system_packages() {
     has influxd || missing+=(influxdb)
     if has apt-get; then
         ldconfig -p | grep libsndfile >/dev/null || missing+=(libsndfile1)
+        ldconfig -p | grep libportaudio >/dev/null || missing+=(libportaudio2)
         for wanted in "$@"; do has "${wanted%:*}" || missing+=("${wanted#*:}"); done
     fi
     [ ${#missing[@]} -gt 0 ] || return 0
