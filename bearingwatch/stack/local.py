@@ -130,6 +130,10 @@ class LocalStack:
 
     def _start_services(self) -> None:
         state = self._folder.state
+        if (self.path / "influxdb2").exists():
+            raise BearingwatchError(
+                f"{self.path} belongs to `bearingwatch deploy`: name another folder with --dir"
+            )
         for path in (self.agent_config, self.scorer_config, self.monitor_config):
             if path.exists() and not state.passwords:
                 raise BearingwatchError(
