@@ -2,14 +2,15 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.wire import peek_id
+from bearingwatch.wire import MAX_START_NS, peek_id
 
 MAX_REASON_CHARACTERS = 300
 MAX_ACK_BYTES = 8192
+_DIGEST_CHARACTERS = 16
 
 
 class AckStatus(StrEnum):
@@ -22,7 +23,7 @@ class AckStatus(StrEnum):
 
 def payload_digest(payload: bytes) -> str:
     """Name a payload by its bytes: the first 16 hex digits of its SHA-256."""
-    return hashlib.sha256(payload).hexdigest()[:16]
+    return hashlib.sha256(payload).hexdigest()[:_DIGEST_CHARACTERS]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -33,6 +34,7 @@ class Ack:
         boot_id: With `sequence`, None where the frame was too broken to read them.
         digest: `payload_digest` of a payload that was refused. Such a payload's ids may be
             missing or may be another frame's, so where there is a digest, it names the frame.
+        time_s: The scorer's clock as it answered, since the Unix epoch; None if it did not say.
     """
 
     boot_id: int | None
@@ -40,6 +42,7 @@ class Ack:
     status: AckStatus
     reason: str = ""
     digest: str | None = None
+    time_s: float | None = field(default=None, compare=False)
 
     @classmethod
     def rejecting(cls, payload: bytes, reason: str) -> "Ack":
@@ -61,6 +64,8 @@ class Ack:
             fields["reason"] = self.reason[:MAX_REASON_CHARACTERS]
         if self.digest:
             fields["digest"] = self.digest
+        if self.time_s is not None:
+            fields["time_s"] = round(self.time_s, 3)
         return json.dumps(fields).encode()
 
     @classmethod
@@ -72,13 +77,23 @@ class Ack:
                 boot_id=fields["boot_id"],
                 sequence=fields["sequence"],
                 status=AckStatus(fields["status"]),
-                reason=str(fields.get("reason", "")),
+                reason=str(fields.get("reason", ""))[:MAX_REASON_CHARACTERS],
                 digest=fields.get("digest"),
+                time_s=_time_s(fields.get("time_s")),
             )
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise BearingwatchError(f"malformed ack: {error!r}") from error
         ids_fit = all(type(n) is int and -(2**63) <= n < 2**63 for n in (ack.boot_id, ack.sequence))
         no_ids = ack.boot_id is None and ack.sequence is None
-        if not (ids_fit or (no_ids and ack.digest)) or not isinstance(ack.digest, str | None):
+        digest_fits = ack.digest is None or (
+            isinstance(ack.digest, str) and len(ack.digest) <= _DIGEST_CHARACTERS
+        )
+        if not (digest_fits and (ids_fit or (no_ids and ack.digest))):
             raise BearingwatchError("malformed ack: it names no frame")
         return ack
+
+
+def _time_s(value: object) -> float | None:
+    if isinstance(value, int | float) and 0 < value < MAX_START_NS / 1e9:
+        return float(value)
+    return None

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.frame import Frame
+from bearingwatch.frame import Flags, Frame
 from bearingwatch.register import RegisterEntry
 from bearingwatch.topics import parse_topic
 from bearingwatch.wire import FrameError, decode
@@ -14,6 +14,10 @@ MAX_AHEAD_S = 600
 
 class TooEarlyError(BearingwatchError):
     """A frame dated in the future. It is not rejected: the scorer's clock may be at fault."""
+
+
+class UndatedError(TooEarlyError):
+    """A frame whose agent does not know the time yet. The answer tells it."""
 
 
 def admit(
@@ -27,6 +31,8 @@ def admit(
     entry = entry_of(frame.sensor)
     if entry and entry.agent and entry.agent != agent:
         raise FrameError(f"the register binds {frame.sensor!r} to another agent than {agent!r}")
+    if frame.flags & Flags.UNDATED:
+        raise UndatedError("the frame is undated: the agent is learning the scorers' time")
     # Such a frame would stay its sensor's latest, and its row never expire.
     if (ahead_s := frame.start_ns / 1e9 - time.time()) > MAX_AHEAD_S:
         raise TooEarlyError(

@@ -25,6 +25,7 @@ class Flags(IntFlag):
     OVERRUN = 1
     CLOCK_UNSYNCED = 2
     REPLAY = 4
+    UNDATED = 8
 
 
 @dataclass(frozen=True, kw_only=True, slots=True, eq=False)

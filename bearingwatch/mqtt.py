@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 KEEPALIVE_S = 15
 FIRST_RECONNECT_S = 0.5
-LONGEST_RECONNECT_S = 10.0
+LONGEST_RECONNECT_S = 2.0  # agent and scorer are back, and a frame stored, within 5 s
+_REFUSED_RECONNECT_S = 10.0
+_CONNECT_TIMEOUT_S = 2.5  # TCP's own retries grow too far apart
 _GOODBYE_S = 2.0
 _CREDENTIALS_REFUSED = ("Bad user name or password", "Not authorized")
 
@@ -128,7 +130,8 @@ class Link:
         # Jitter keeps a plant's agents from all returning in the same instant.
         delay_s: Any = self._reconnect_s * random.uniform(0.5, 1.0)  # noqa: S311
         self.client.reconnect_delay_set(delay_s, delay_s)
-        self._reconnect_s = min(2 * self._reconnect_s, LONGEST_RECONNECT_S)
+        longest_s = _REFUSED_RECONNECT_S if self._refused else LONGEST_RECONNECT_S
+        self._reconnect_s = min(2 * self._reconnect_s, longest_s)
 
 
 @contextmanager
@@ -159,6 +162,7 @@ def connect(  # noqa: PLR0913
         max_packet_bytes: The broker silently drops larger messages in place of sending them.
     """
     client = Client(CallbackAPIVersion.VERSION2, protocol=MQTTv5)
+    client.connect_timeout = _CONNECT_TIMEOUT_S
     link = Link(broker, client)
 
     def connected(reason: ReasonCode, properties: Properties | None) -> None:

@@ -26,6 +26,8 @@ MAX_START_NS = 2**63 - 2  # InfluxDB's last time
 # can name a frame that it cannot read.
 _HEADER = struct.Struct("<4sBBBBqqqdddIBBH")
 _CHECKSUM = struct.Struct("<I")
+_START = struct.Struct("<q")
+_FLAGS_AT, _START_AT = 7, 24
 _NO_RPM = -1.0
 _UNITS = (Unit.UNKNOWN, Unit.G, Unit.M_S2)
 _SAMPLE_BYTES = {SampleFormat.INT16: 2, SampleFormat.INT24: 3, SampleFormat.FLOAT32: 4}
@@ -101,6 +103,32 @@ def peek_id(payload: bytes) -> tuple[str, int, int] | None:
     if len(payload) < _HEADER.size + fields[13]:
         return None
     return _name(payload, fields[13]), fields[5], fields[6]
+
+
+def peek_signal_s(payload: bytes) -> float:
+    """Return the seconds that a payload claims to hold, over all channels; 0 if it claims none."""
+    if len(payload) < _HEADER.size:
+        return 0.0
+    rate_hz, _, _, count, channels = _HEADER.unpack_from(payload)[8:13]
+    return float(count * channels / rate_hz) if rate_hz >= MIN_RATE_HZ else 0.0
+
+
+def is_undated(payload: bytes) -> bool:
+    """Say whether a payload carries `Flags.UNDATED`."""
+    return len(payload) > _HEADER.size and bool(payload[_FLAGS_AT] & Flags.UNDATED)
+
+
+def dated(payload: bytes, offset_ns: int, flags: Flags) -> bytes:
+    """Move an undated payload in time and add `flags`. A damaged one is left to be rejected."""
+    try:
+        _check_envelope(payload)
+    except FrameError:
+        return payload
+    body = bytearray(payload[: -_CHECKSUM.size])
+    body[_FLAGS_AT] = body[_FLAGS_AT] & ~Flags.UNDATED.value | flags
+    (start_ns,) = _START.unpack_from(body, _START_AT)
+    _START.pack_into(body, _START_AT, min(max(start_ns + offset_ns, 0), MAX_START_NS))
+    return bytes(body) + _CHECKSUM.pack(zlib.crc32(body))
 
 
 def _name(payload: bytes, length: int) -> str:

@@ -1,6 +1,5 @@
 """Carries an outbox's frames to the broker, and the scorers' acks back."""
 
-import json
 import logging
 import queue
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from bearingwatch import topics, wire
 from bearingwatch.ack import MAX_ACK_BYTES, Ack, AckStatus
+from bearingwatch.agent_status import AgentStatus
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.frame import Frame
 from bearingwatch.mqtt import Link, connect
@@ -19,12 +19,14 @@ from bearingwatch.settings import Settings
 from edge_agent.clock import now_s
 from edge_agent.outbox import LIVE_WINDOW_BYTES, RESEND_AFTER_S, Answer, Outbox
 from edge_agent.parcel import FrameId, Parcel
+from edge_agent.reporter import Reporter
 from edge_agent.spool_file import SpoolError
+from edge_agent.timekeeper import Timekeeper
 
-STATUS_EVERY_S = 10.0
 _TICK_S = 0.1
 _MAX_QUEUED_ACKS = 10_000
 _PACKET_OVERHEAD_BYTES = 16
+_OFFLINE = AgentStatus(state="offline").encode()
 _NO_SUBSCRIBER = "No matching subscribers"
 
 log = logging.getLogger(__name__)
@@ -49,12 +51,12 @@ class Courier:
         outbox: Outbox,
         link: Link,
         events: queue.SimpleQueue[_Event],
-        *,
-        with_status: bool,
+        timekeeper: Timekeeper | None,
     ) -> None:
         self.outbox = outbox
         self.link = link
-        self._with_status = with_status
+        self.reporter = Reporter(outbox, timekeeper)
+        self._timekeeper = timekeeper
         self._agent = agent
         self._events = events
         self._in_paho: dict[int, int] = {}  # bytes by message id; paho's own queue has no limit
@@ -63,9 +65,7 @@ class Courier:
         self._obstacle = ""
         self._spool_problem = ""
         self._answered_s = now_s()
-        self._ticked_s = self._reported_s = 0.0
-        self._losses_reported = (0, 0)
-        self._stall_reported = ""
+        self._ticked_s = 0.0
 
     @property
     def stalled_s(self) -> float:
@@ -83,7 +83,7 @@ class Courier:
             self._answered_s = now_s()
         frame_id = FrameId(frame.sensor, frame.boot_id, frame.sequence)
         try:
-            payload = wire.encode(frame)
+            payload = wire.encode(self._timekeeper.stamp(frame) if self._timekeeper else frame)
         except wire.FrameError as error:
             raise wire.FrameError(f"{frame.sensor}, frame {frame.sequence}: {error}") from error
         self.outbox.add(Parcel(frame_id, payload, captured_s), now_s())
@@ -97,7 +97,7 @@ class Courier:
         tally = self.outbox.tally
         settled = tally.stored + tally.rejected
         try:
-            self.outbox.settle(answers)
+            self._settle(answers)
             if now_s() >= self._ticked_s + _TICK_S:
                 self._ticked_s = now_s()
                 self.outbox.tick(self._ticked_s)
@@ -108,6 +108,15 @@ class Courier:
             self._answered_s = now_s()
             self._obstacle = self._spool_problem = ""
         self._report()
+
+    def _settle(self, answers: list[Answer]) -> None:
+        has_learnt_the_time = self._timekeeper and self._timekeeper.hear(answers)
+        self.outbox.settle(answers)
+        if has_learnt_the_time:
+            self.outbox.resend_all()
+            self.reporter.hurry()
+        if self._timekeeper:
+            self._timekeeper.tick()
 
     def _collect(self, wait_s: float) -> list[Answer]:
         answers: list[Answer] = []
@@ -125,14 +134,17 @@ class Courier:
                 self._note(event)
             elif event:
                 self._has_connected = True
-                self._reported_s = 0.0
+                self.reporter.hurry()
             else:
-                self.outbox.connection_lost()
+                self.outbox.resend_all()
 
     def _note(self, receipt: _Receipt) -> None:
         self._in_paho_bytes -= self._in_paho.pop(receipt.message_id, 0)
         if str(receipt.reason) == _NO_SUBSCRIBER:
-            self._obstacle = f"no scorer is connected to the broker at {self.link.address}"
+            self._obstacle = (
+                f"no scorer is connected to the broker at {self.link.address}, "
+                "or none can write to its database"
+            )
         elif receipt.reason.is_failure:
             self._obstacle = (
                 f"the broker refuses what the agent {self._agent!r} publishes "
@@ -143,7 +155,11 @@ class Courier:
         while self.link.connected and self._in_paho_bytes < LIVE_WINDOW_BYTES:
             if (parcel := self.outbox.next_to_send(now_s())) is None:
                 return
-            topic = topics.frame_topic(self._agent, parcel.id.sensor)
+            try:
+                topic = topics.frame_topic(self._agent, parcel.id.sensor)
+            except BearingwatchError as error:  # a name that was damaged in the spool
+                self.outbox.reject(parcel.id, str(error))
+                continue
             size = len(parcel.payload) + len(topic.encode()) + _PACKET_OVERHEAD_BYTES
             if (limit := self.link.max_packet_bytes) and size > limit:
                 # The broker would hang up on it, again after every reconnect.
@@ -153,37 +169,16 @@ class Courier:
             self._in_paho_bytes += size
 
     def _report(self) -> None:
-        stall = self.problem if self.stalled_s > RESEND_AFTER_S else ""
-        if stall and stall != self._stall_reported:
-            log.warning("frames are waiting: %s", stall)
-        self._stall_reported = stall
-        if now_s() < self._reported_s + STATUS_EVERY_S:
-            return
-        self._reported_s = now_s()
-        tally = self.outbox.tally
-        if tally.rejected > self._losses_reported[0]:
-            log.warning("%d frames rejected; the last was %s", tally.rejected, tally.last_rejection)
-        if tally.dropped > self._losses_reported[1]:
-            log.warning("the spool is full: %d frames dropped so far", tally.dropped)
-        self._losses_reported = (tally.rejected, tally.dropped)
-        if self._with_status and self.link.connected:
-            status = _status(
-                "online",
-                frames_waiting=len(self.outbox),
-                frames_stored=tally.stored,
-                frames_rejected=tally.rejected,
-                frames_dropped=tally.dropped + self.outbox.spool.lost,
-            )
-            self.link.client.publish(topics.status_topic(self._agent), status, retain=True)
-
-
-def _status(state: str, **counts: int) -> bytes:
-    return json.dumps({"state": state, **counts}).encode()
+        self.reporter.note_stall(self.problem if self.stalled_s > RESEND_AFTER_S else "")
+        if (status := self.reporter.report(now_s())) and self.link.connected:
+            self.link.client.publish(topics.status_topic(self._agent), status.encode(), retain=True)
 
 
 @contextmanager
-def open_courier(settings: Settings, outbox: Outbox, *, with_status: bool) -> Iterator[Courier]:
-    """Connect an outbox to the broker. `with_status` keeps the agent's retained status."""
+def open_courier(
+    settings: Settings, outbox: Outbox, timekeeper: Timekeeper | None
+) -> Iterator[Courier]:
+    """Connect an outbox to the broker. Only a live run has a timekeeper, and a retained status."""
     agent = settings.agent.id
     acks = topics.ack_filter(agent)
     events: queue.SimpleQueue[_Event] = queue.SimpleQueue()
@@ -207,7 +202,7 @@ def open_courier(settings: Settings, outbox: Outbox, *, with_status: bool) -> It
         on_disconnect=lambda: events.put(item=False),
         on_message=on_message,
         on_publish=lambda message_id, reason: events.put(_Receipt(message_id, reason)),
-        will=(topics.status_topic(agent), _status("offline")) if with_status else None,
+        will=(topics.status_topic(agent), _OFFLINE) if timekeeper else None,
         max_packet_bytes=2 * MAX_ACK_BYTES,
     ) as link:
-        yield Courier(agent, outbox, link, events, with_status=with_status)
+        yield Courier(agent, outbox, link, events, timekeeper)

@@ -14,7 +14,9 @@ from edge_agent.courier import Courier, open_courier
 from edge_agent.outbox import Outbox
 from edge_agent.schedule import Due, Trouble
 from edge_agent.spool import open_spool
+from edge_agent.spool_file import SpoolError
 from edge_agent.tally import Tally
+from edge_agent.timekeeper import Timekeeper
 
 DRAIN_AFTER_SIGNAL_S = 5.0
 _REPLAY_AHEAD_BYTES = 32 * 2**20
@@ -43,15 +45,19 @@ def run_agent(settings: Settings, source: Source, *, timeout_s: float) -> Outcom
     """Publish a live source. It never waits for the link; what is not stored stays on disk."""
     path = settings.agent.spool_dir / f"{check_name(settings.agent.id, 'agent')}.sqlite"
     with stop_request() as stop, open_spool(path, settings.agent.spool_max_bytes) as spool:
-        outbox = Outbox(spool)
+        try:
+            timekeeper = Timekeeper(spool)
+        except SpoolError:  # if it was damaged, it has been rebuilt
+            timekeeper = Timekeeper(spool)
+        outbox = Outbox(spool, timekeeper.date)
         if len(outbox):
             log.info("%d frames from an earlier run are waiting in %s", len(outbox), path)
-        with open_courier(settings, outbox, with_status=True) as courier:
+        with open_courier(settings, outbox, timekeeper) as courier:
             try:
                 _capture(source(now_s()), courier, stop)
                 _drain(courier, stop, timeout_s)
             finally:
-                outbox.spill_all()
+                _put_away(outbox, timekeeper)
             failures = _losses(outbox)
             if len(outbox):
                 kept = f"{len(outbox)} frames are not stored yet and wait in {path}"
@@ -68,7 +74,7 @@ def run_replay(
     """Publish recordings. They are on disk already, so a replay waits in place of spooling."""
     with stop_request() as stop, open_spool(None, _REPLAY_SPOOL_BYTES) as spool:
         outbox = Outbox(spool)
-        with open_courier(settings, outbox, with_status=False) as courier:
+        with open_courier(settings, outbox, None) as courier:
             give_up_s = now_s() + timeout_s
             while not (courier.link.connected or stop.is_set() or now_s() > give_up_s):
                 courier.work()
@@ -86,10 +92,18 @@ def run_replay(
     return Outcome(outbox.tally, "; ".join(failures + _losses(outbox)))
 
 
+def _put_away(outbox: Outbox, timekeeper: Timekeeper) -> None:
+    try:
+        outbox.spill_all()
+    except SpoolError as error:
+        raise SpoolError(f"{len(outbox) - len(outbox.spool)} frames are lost: {error}") from error
+    timekeeper.sign_off()
+
+
 def _capture(events: Iterable[Due | Trouble | None], courier: Courier, stop: StopRequest) -> None:
     for event in events:
         if isinstance(event, Trouble):
-            log.warning("%s: %s", event.sensor, event.text or "works again")
+            courier.reporter.note_trouble(event)
         elif event is None:
             courier.work(0.0)
         elif _wait_until(event.at_s, courier, stop):

@@ -5,7 +5,8 @@ It has no clock and no socket. The caller says what time it is and does the send
 
 import logging
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from edge_agent.spool import Spool
 from edge_agent.spool_file import SpoolError
 from edge_agent.tally import Tally
 
-SPILL_AFTER_S = 2.0
+SPILL_AFTER_S = 1.8  # with a tick and a write, a frame is on disk within two seconds
 RESEND_AFTER_S = 5.0
 RETRY_AFTER_S = 2.0
 MEMORY_BYTES = 64 * 2**20
@@ -65,9 +66,13 @@ class _Window:
 
 
 class Outbox:
-    """Keeps each frame, in memory and then in the spool, until a scorer has settled it."""
+    """Keeps each frame, in memory and then in the spool, until a scorer has settled it.
 
-    def __init__(self, spool: Spool) -> None:
+    `date` turns a frame as it is kept into the frame as it is sent.
+    """
+
+    def __init__(self, spool: Spool, date: Callable[[Parcel], Parcel] = lambda same: same) -> None:
+        self._date = date
         self.tally = Tally(sent=len(spool))
         self.spool = spool
         self._memory: OrderedDict[FrameId, tuple[Parcel, float]] = OrderedDict()
@@ -96,10 +101,10 @@ class Outbox:
     def next_to_send(self, now_s: float) -> Parcel | None:
         """Return a frame to publish now, live ones first; None if the windows allow none."""
         if self._unsent and self._live.has_room:
-            return self._live.enter(self._unsent.popitem(last=False)[1], now_s)
+            return self._live.enter(self._date(self._unsent.popitem(last=False)[1]), now_s)
         if len(self.spool) and self._backlog.has_room and not self._backlog_is_busy:
             if parcel := self.spool.next_except(self._in_flight()):
-                return self._backlog.enter(parcel, now_s)
+                return self._backlog.enter(self._date(parcel), now_s)
             self._backlog_is_busy = True
         return None
 
@@ -114,7 +119,8 @@ class Outbox:
                     if frame_id in window.deadlines_s:
                         window.deadlines_s[frame_id] = arrived_s + RETRY_AFTER_S
             elif ack.status is AckStatus.REJECTED:
-                self.reject(frame_id, ack.reason)
+                with suppress(SpoolError):  # it stays, and must not cost the others their acks
+                    self.reject(frame_id, ack.reason)
             else:
                 self._land(frame_id)
                 if parcel := self._forget(frame_id):
@@ -142,8 +148,8 @@ class Outbox:
             old = takewhile(lambda frame_id: self._memory[frame_id][1] <= until_s, self._memory)
             self._spill(old, now_s)
 
-    def connection_lost(self) -> None:
-        """Stop waiting for acks: those sent while we are away are not kept for us."""
+    def resend_all(self) -> None:
+        """Stop waiting for acks, as when the connection is lost: they are not kept for us."""
         self._expire(float("inf"))
 
     def spill_all(self) -> None:
@@ -198,7 +204,8 @@ class Outbox:
         return self._live.deadlines_s.keys() | self._backlog.deadlines_s.keys()
 
     def _find(self, frame_id: FrameId) -> Parcel | None:
-        return self._memory[frame_id][0] if frame_id in self._memory else self.spool.get(frame_id)
+        kept = self._memory[frame_id][0] if frame_id in self._memory else self.spool.get(frame_id)
+        return kept and self._date(kept)
 
     def _named_by(self, sensor: str, ack: Ack) -> FrameId | None:
         if ack.boot_id is None or ack.sequence is None:

@@ -1,16 +1,31 @@
 """Where unacknowledged and rejected frames wait: one SQLite file with a size limit."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from edge_agent.parcel import FrameId, Parcel
-from edge_agent.spool_file import SpoolError, is_damage, open_file, rebuild_file
+from edge_agent.spool_file import (
+    READ_LOGBOOK,
+    VERSION,
+    WRITE_LOGBOOK,
+    SpoolError,
+    is_damage,
+    is_lack_of_room,
+    open_file,
+    rebuild_file,
+)
 
 _QUARANTINE_SHARE = 0.1
 _UNTHINNED_SHARE = 0.25
+# Damage can leave any type in any column.
+_CAPTURED_S = "coalesce(CAST(captured_s AS REAL), 0.0)"
+_CONTENTS = f"coalesce(CAST(payload AS BLOB), x''), {_CAPTURED_S}"
 _BY_ID = "sensor = ? AND boot_id = ? AND sequence = ?"
+
+_Result = TypeVar("_Result")
 
 
 class Spool:
@@ -49,6 +64,30 @@ class Spool:
         with self._transaction():
             return self._value("SELECT value FROM counters WHERE name = ?", name)
 
+    def logbook(self) -> str:
+        """Return what `save_logbook` last kept; blank if nothing."""
+        with self._transaction():
+            row = self._database.execute(READ_LOGBOOK).fetchone()
+        return str(row[0]) if row else ""
+
+    def save_logbook(self, text: str) -> None:
+        """Keep a small text for the next run."""
+
+        def save() -> None:
+            self._database.execute(WRITE_LOGBOOK, (text,))
+            self._database.execute(f"PRAGMA user_version = {VERSION}")
+
+        self._even_if_full(save)
+
+    def last_frames_s(self) -> dict[int, float]:
+        """Return `captured_s` of each boot id's newest frame."""
+        query = (
+            f"SELECT boot_id, {_CAPTURED_S} FROM frames "  # noqa: S608
+            "WHERE position IN (SELECT max(position) FROM frames GROUP BY boot_id)"
+        )
+        with self._transaction():
+            return dict(self._database.execute(query))
+
     def add(self, parcels: Iterable[Parcel]) -> int:
         """Keep the parcels. Return how many frames were thinned out to make room."""
         thinned = 0
@@ -64,7 +103,7 @@ class Spool:
 
     def get(self, frame_id: FrameId) -> Parcel | None:
         """Return a waiting frame; None if it is not here."""
-        query = f"SELECT payload, captured_s FROM frames WHERE {_BY_ID}"  # noqa: S608
+        query = f"SELECT {_CONTENTS} FROM frames WHERE {_BY_ID}"  # noqa: S608
         with self._transaction():
             row = self._database.execute(query, frame_id).fetchone()
         return row and Parcel(frame_id, *row)
@@ -81,19 +120,25 @@ class Spool:
             for position, *fields in rows:
                 if FrameId(*fields) not in busy:
                     self._cursor = position
-                    return self.get(FrameId(*fields))
+                    if isinstance(fields[0], str) and (parcel := self.get(FrameId(*fields))):
+                        return parcel
+                    self._give_up(position)
         return None
 
     def remove(self, frame_ids: Iterable[FrameId]) -> list[float]:
         """Forget frames. Return `captured_s` of each that was here."""
-        captured_s = []
-        with self._transaction():
-            for frame_id in frame_ids:
-                query = f"SELECT position, captured_s FROM frames WHERE {_BY_ID}"  # noqa: S608
+        wanted = list(frame_ids)
+
+        def delete() -> list[float]:
+            captured_s = []
+            for frame_id in wanted:
+                query = f"SELECT position, {_CAPTURED_S} FROM frames WHERE {_BY_ID}"  # noqa: S608
                 for position, time_s in self._database.execute(query, frame_id).fetchall():
                     self._delete(position)
                     captured_s.append(time_s)
-        return captured_s
+            return captured_s
+
+        return self._even_if_full(delete)
 
     def quarantine(self, parcel: Parcel, reason: str) -> None:
         """Set a rejected frame aside. The oldest give way beyond a tenth of the size limit."""
@@ -111,6 +156,29 @@ class Spool:
                 "UPDATE counters SET value = ? WHERE name = 'quarantine_bytes'",
                 (held + len(parcel.payload),),
             )
+
+    def _give_up(self, position: int) -> None:
+        """Drop a row that damage has left without a name to find it by."""
+        with self._transaction():
+            self._delete(position)
+        self.lost += 1
+
+    def _even_if_full(self, change: Callable[[], _Result]) -> _Result:
+        """Make a change that needs no room but for its journal, or a full spool could not drain."""
+        try:
+            with self._transaction():
+                return change()
+        except SpoolError as error:
+            if not is_lack_of_room(error.__cause__):
+                raise
+        with self._transaction():
+            self._database.execute("PRAGMA journal_mode = MEMORY")
+        try:
+            with self._transaction():
+                return change()
+        finally:
+            with self._transaction():
+                self._database.execute("PRAGMA journal_mode = DELETE")
 
     def _drop_oldest_rejected(self) -> int:
         oldest = "FROM quarantine WHERE position = (SELECT min(position) FROM quarantine)"

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from bearingwatch.errors import BearingwatchError
 
-VERSION = 1
+VERSION = 2  # adds the logbook and undated frames to version 1, whose tables it keeps
+READ_LOGBOOK = "SELECT CAST(value AS TEXT) FROM counters WHERE name = 'logbook'"
+WRITE_LOGBOOK = "INSERT OR REPLACE INTO counters VALUES ('logbook', ?)"
 _SCHEMA = f"""
     PRAGMA auto_vacuum = FULL;
     BEGIN;
@@ -40,9 +42,16 @@ def is_damage(error: Exception) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
+def is_lack_of_room(error: BaseException | None) -> bool:
+    """Say whether an error may come from a full disk or quota."""
+    names = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_CANTOPEN")
+    return getattr(error, "sqlite_errorname", "") in names
+
+
 def open_file(path: Path | None) -> sqlite3.Connection:
     """Open or create the file, and keep other processes out of it. None keeps it in memory."""
     database = sqlite3.connect(path or ":memory:", timeout=0.5)
+    database.text_factory = _lenient_text
     try:
         _prepare(database, path)
     except BaseException:
@@ -57,14 +66,21 @@ def rebuild_file(path: Path) -> None:
     draft.unlink(missing_ok=True)
     try:
         with closing(open_file(draft)) as new, closing(sqlite3.connect(path)) as old, new:
+            old.text_factory = _lenient_text
             saved = new.executemany(
                 "INSERT OR IGNORE INTO frames VALUES (?, ?, ?, ?, ?, ?, ?)", _readable_frames(old)
             ).rowcount
+            with suppress(sqlite3.DatabaseError):
+                new.executemany(WRITE_LOGBOOK, old.execute(READ_LOGBOOK))
         path.replace(aside)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     log.error("the spool was damaged: %d frames were saved, and the file is now %s", saved, aside)
+
+
+def _lenient_text(text: bytes) -> str:
+    return text.decode(errors="replace")  # one damaged name must not make a query fail for ever
 
 
 def _readable_frames(database: sqlite3.Connection) -> Iterator[tuple[object, ...]]:

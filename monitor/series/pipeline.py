@@ -2,11 +2,11 @@
 
 import time
 from contextlib import suppress
-from typing import Annotated, Literal
 
 from paho.mqtt.client import MQTTMessage
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
+from bearingwatch.agent_status import AgentStatus
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.schema import ARRIVAL, FieldValue, Row
 from bearingwatch.store import Store
@@ -18,16 +18,18 @@ from monitor.status import NS
 ALL_STATUSES = f"{ROOT}/+/status"
 STEP_S = 15
 
-_Count = Annotated[int, Field(ge=0, lt=2**48)]
 _TOTALS = ("frames_waiting", "frames_rejected", "frames_dropped")
 
 
-class _Status(BaseModel):
-    state: Literal["online", "offline"]
-    frames_waiting: _Count | None = None
-    frames_stored: _Count | None = None
-    frames_rejected: _Count | None = None
-    frames_dropped: _Count | None = None
+def status_fields(payload: bytes | bytearray) -> dict[str, FieldValue]:
+    """Turn a status into the fields of an `agent` row, or raise `ValidationError`."""
+    status = AgentStatus.model_validate_json(payload)
+    fields = status.model_dump(exclude={"state", "troubles"}, exclude_none=True)
+    if status.clock_known is not None:
+        fields["clock_known"] = int(status.clock_known)
+    if status.troubles is not None:
+        fields["troubles"] = "; ".join(f"{name}: {text}" for name, text in status.troubles.items())
+    return fields | {"online": int(status.state == "online")}
 
 
 class PipelineWriter:
@@ -35,7 +37,7 @@ class PipelineWriter:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._agents: dict[str, dict[str, int]] = {}
+        self._agents: dict[str, dict[str, FieldValue]] = {}
 
     def hear(self, message: MQTTMessage) -> None:
         """Take in an agent's status. One that is not understood is passed over."""
@@ -44,9 +46,7 @@ class PipelineWriter:
             if not message.payload:  # how a retired agent's retained status is removed
                 self._agents.pop(agent, None)
                 return
-            status = _Status.model_validate_json(message.payload)
-            counts = status.model_dump(exclude={"state"}, exclude_none=True)
-            self._agents[agent] = counts | {"online": int(status.state == "online")}
+            self._agents[agent] = status_fields(message.payload)
 
     def forget(self) -> None:
         """Without the broker, nothing is known of the agents."""
@@ -57,9 +57,11 @@ class PipelineWriter:
         now_ns, agents = time.time_ns(), self._agents.copy()
         whole = {"broker_connected": int(broker_connected), **self._scoring(now_ns)}
         if broker_connected:
-            online = sum(each["online"] for each in agents.values())
+            online = sum(int(each["online"]) for each in agents.values())
             whole |= {"agents_online": online, "agents_offline": len(agents) - online}
-            whole |= {name: sum(each.get(name, 0) for each in agents.values()) for name in _TOTALS}
+            whole |= {
+                name: sum(int(each.get(name, 0)) for each in agents.values()) for name in _TOTALS
+            }
         rows = [
             Row(measurement=AGENT, tags={"agent": agent}, time_ns=now_ns, fields={**fields})
             for agent, fields in agents.items()

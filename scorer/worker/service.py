@@ -4,6 +4,7 @@ import logging
 import secrets
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from paho.mqtt.client import Client, MQTTMessage
@@ -151,7 +152,7 @@ class Worker:
 
     def _answer(self, frame_topic: str, ack: Ack, cause: Exception | None = None) -> None:
         # QoS 0: a lost ack only makes the agent resend, and the row overwrites itself.
-        self._client.publish(ack_topic_for(frame_topic), ack.encode())
+        self._client.publish(ack_topic_for(frame_topic), replace(ack, time_s=time.time()).encode())
         self._metrics.answered(ack.status)
         if ack.status is AckStatus.STORED:
             return

@@ -31,12 +31,12 @@ def answer(outbox, sequences, now_s, status=AckStatus.STORED):
     )
 
 
-def test_a_frame_reaches_the_disk_only_after_two_seconds_without_an_ack(outbox):
+def test_a_frame_reaches_the_disk_just_within_two_seconds_without_an_ack(outbox):
     add(outbox, [0, 1], 0.0)
-    assert send(outbox, 1.9) == [0, 1]
+    assert send(outbox, 1.7) == [0, 1]
     assert len(outbox.spool) == 0
-    answer(outbox, [0], 1.9)
-    assert send(outbox, 2.0) == []
+    answer(outbox, [0], 1.7)
+    assert send(outbox, 1.9) == []
     assert len(outbox.spool) == len(outbox) == 1
 
 
@@ -59,7 +59,7 @@ def test_live_frames_go_before_the_backlog(outbox):
 def test_the_windows_are_bounded_and_the_backlog_window_shrinks_on_timeouts(outbox):
     add(outbox, range(1000), 0.0)
     assert len(send(outbox, 0.0)) == LIVE_WINDOW_FRAMES
-    outbox.connection_lost()
+    outbox.resend_all()
     for _ in range(8):
         answer(outbox, send(outbox, 10.0), 10.0)
     sizes = [len(send(outbox, now_s)) for now_s in (10, 15, 20)]
@@ -103,7 +103,7 @@ def test_every_frame_arrives_over_a_lossy_link(outbox):
         if now_s < 300:
             add(outbox, [now_s], now_s)
         if chance.random() < 0.05:
-            outbox.connection_lost()
+            outbox.resend_all()
         delivered = [n for n in send(outbox, now_s) if chance.random() < 0.7]
         arrived.update(delivered)
         answer(outbox, [n for n in delivered if chance.random() < 0.7], now_s)

@@ -66,7 +66,7 @@ def test_a_second_agent_is_kept_out(tmp_path):
 def test_a_later_format_is_refused_and_left_alone(tmp_path):
     path = tmp_path / "later"
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     before = path.read_bytes()
     with pytest.raises(SpoolError, match="upgrade"), open_spool(path, CAP):
         pass
