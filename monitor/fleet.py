@@ -40,6 +40,7 @@ class Fleet:
             read_register(path)  # a bad one is refused at the start, and later only reported
         self._watcher = RegisterWatcher(path) if path else None
         self._register = Register()
+        self._journal = journal
         self._tracker = Tracker(settings, store, journal)
         self._lock = threading.Lock()
         self._statuses: dict[Key, BearingStatus] = {}
@@ -70,6 +71,11 @@ class Fleet:
     def trouble(self) -> str:
         """Why a new fault would go unseen on every bearing; blank if it would be seen."""
         return self.stall or self.database_trouble
+
+    @property
+    def disk_trouble(self) -> str:
+        """Why the journal is not being saved; blank if it is. The judging goes on."""
+        return self._journal.trouble
 
     @property
     def is_settled(self) -> bool:

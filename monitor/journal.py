@@ -54,6 +54,11 @@ class Journal:
         self._path = folder / "journal.sqlite"
         self._database = open_state(self._path, _SCHEMA, FORMAT_VERSION)
 
+    @property
+    def trouble(self) -> str:
+        """Why the changes are only in memory; blank while they are on disk."""
+        return self._database.trouble
+
     def close(self) -> None:
         """Let another monitor have it."""
         self._database.close()
@@ -74,7 +79,7 @@ class Journal:
             body = _EVENT.dump_json(event)
             number = database.execute("INSERT INTO event (body) VALUES (?)", [body]).lastrowid
         database.catch_up(at_once=True)
-        if trouble := database.trouble:
+        if trouble := self.trouble:
             with database:
                 database.execute("DELETE FROM event WHERE number = ?", [number])
             raise BearingwatchError(f"nothing was recorded: {trouble}. Make room on its disk")

@@ -13,7 +13,8 @@ from monitor.notify.destinations import NO_DESTINATION, read_destinations
 from monitor.notify.levels import LevelWatch
 from monitor.notify.news import Told
 from monitor.notify.outbox import Ledger, Outbox
-from monitor.notify.trouble import DatabaseWatch, SensorWatch
+from monitor.notify.trouble import MonitorWatch, SensorWatch
+from monitor.notify.trouble_words import database_message, disk_message
 from monitor.notify.words import Links
 from monitor.status import Level
 
@@ -39,7 +40,8 @@ class Lookout:
         self.told = Ledger(outbox, "level" if outbox.destinations else "grafana", Told())
         self._levels = LevelWatch(self.told, links, Level[settings.notify_level.upper()])
         self._sensors = SensorWatch(outbox, links)
-        self._database = DatabaseWatch(outbox, links)
+        self._database = MonitorWatch(outbox, links, "database", database_message)
+        self._disk = MonitorWatch(outbox, links, "disk", disk_message)
         self._last_s: float | None = None
         self._blind_s = 0.0
 
@@ -54,6 +56,7 @@ class Lookout:
         if not self.outbox.destinations:
             return
         self._database.look(trouble, now_s=now_s, now_ns=now_ns)
+        self._disk.look(self._fleet.disk_trouble, now_s=now_s, now_ns=now_ns)
         if not trouble:  # without the rows, every sensor looks silent
             self._sensors.look(live, now_s=now_s - self._blind_s, now_ns=now_ns)
 

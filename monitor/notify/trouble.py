@@ -1,11 +1,12 @@
-"""Queues the news that the monitor is blind, through a sensor or the database, and sees again."""
+"""Queues the news of trouble with a sensor, the database or the disk, and of its end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from monitor.notify.message import Message
 from monitor.notify.outbox import Ledger, Outbox
 from monitor.notify.pacing import Allowance, Stopwatch
-from monitor.notify.trouble_words import database_message, sensors_message
+from monitor.notify.trouble_words import sensors_message
 from monitor.notify.words import Links
 from monitor.status import NS, BearingStatus, State
 
@@ -68,17 +69,19 @@ class SensorWatch:
                 self._ledger.tell([message], told)
 
 
-class DatabaseWatch:
-    """Tells that the rows cannot be read, and that they can again."""
+class MonitorWatch:
+    """Tells of one trouble of the monitor's own, and of its end. `words` makes both messages."""
 
-    def __init__(self, outbox: Outbox, links: Links) -> None:
-        self._ledger, self._links = Ledger(outbox, "database", _Told()), links
+    def __init__(
+        self, outbox: Outbox, links: Links, topic: str, words: Callable[[str, Links, int], Message]
+    ) -> None:
+        self._ledger, self._links, self._words = Ledger(outbox, topic, _Told()), links, words
         self._stopwatch = Stopwatch()
 
     def look(self, trouble: str, *, now_s: float, now_ns: int) -> None:
-        """Take in why no rows are judged; blank if they are."""
+        """Take in what is wrong; blank if nothing is."""
         told = self._ledger[""]
         lasted_s = self._stopwatch.lasted_s({"": bool(trouble)}, now_s)[""]
         if bool(trouble) != told.is_troubled and lasted_s >= told.wait_s:
-            message = database_message(trouble, self._links, now_ns - round(lasted_s * NS))
+            message = self._words(trouble, self._links, now_ns - round(lasted_s * NS))
             self._ledger.tell([message], {"": told.reversed(now_ns)})

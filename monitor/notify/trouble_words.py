@@ -1,4 +1,4 @@
-"""The messages about sensors and the database."""
+"""The messages about sensors, the database and the disk."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -63,6 +63,24 @@ def database_message(trouble: str, links: Links, since_ns: int) -> Message:
     return Message(
         tone="failure",
         title="No bearing is watched: the monitor is not judging",
+        lines=(since, f"Evidence: {trouble[:300]}", advice),
+        link=links.fleet,
+    )
+
+
+def disk_message(trouble: str, links: Links, since_ns: int) -> Message:
+    """Return the message that the state is not saved, or with a blank `trouble` that it is."""
+    since = f"Since: {time_words(since_ns)}"
+    if not trouble:
+        title = f"{_RECOVERED}: the monitor is saving its state"
+        return Message(tone="success", title=title, lines=(since,), link=links.fleet)
+    advice = (
+        "What to do: Make room on that disk before you restart the monitor. It goes on judging, "
+        "but records no acknowledgement, and a restart would lose its unsent messages."
+    )
+    return Message(
+        tone="warning",
+        title="Disk trouble: the monitor cannot save its state",
         lines=(since, f"Evidence: {trouble[:300]}", advice),
         link=links.fleet,
     )

@@ -105,6 +105,7 @@ class Plant:
 
     def __init__(self, folder):
         self.folder, self.bearings, self.trouble = folder, {}, ""
+        self.disk_trouble = ""
         self.now_s, self.outbox = 1_800_000_000, None
         self.restart()
 

@@ -74,3 +74,10 @@ def test_a_missing_database_is_one_message_and_no_silent_sensor(plant):
     set_all(plant, State.RUNNING)
     titles = [each.title for each in plant.run(400)]
     assert titles == ["Working again: the monitor is judging"]
+
+
+def test_a_full_disk_is_told_once_and_so_is_its_end(plant):
+    plant.disk_trouble = "cannot write journal.sqlite (database or disk is full)"
+    assert plant.headings(600) == ["Disk trouble"]
+    plant.disk_trouble = ""
+    assert plant.headings(600) == ["Working again"]
