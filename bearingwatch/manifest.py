@@ -48,9 +48,13 @@ class ManifestEntry:
         found = open_recording(
             self.path, rate_hz=self.rate_hz, channel=self.channel, unit=self.unit
         )
+        if found.is_calibrated and self.scale != 1:
+            raise BearingwatchError(f"{self.path} holds its own calibration: leave its scale blank")
         rpm = self.kinematics.rpm
         if rpm is None and self.kinematics.rpm_range is None:
             rpm = found.rpm
+        else:
+            found = replace(found, frame_rpms=())
         return replace(found, scale=self.scale, rpm=rpm)
 
 

@@ -1,4 +1,6 @@
-"""The `agent` and `replay` commands."""
+"""The `agent`, `devices` and `replay` commands."""
+
+# ruff: noqa: ARG001 (flags that describe a sensor are read from the context)
 
 import json
 import math
@@ -11,14 +13,15 @@ from typer import Argument, Option
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.number_text import parse_speed
+from edge_agent import sensor_flags as flags
 
 if TYPE_CHECKING:
     from edge_agent.delivery import Outcome
 
 MAX_BEARINGS = 10_000
 
-_Config = Annotated[Path | None, Option(help="Settings file. [default: bearingwatch.toml]")]
-_Json = Annotated[bool, Option("--json", help="End with one line of JSON.")]
+Config = Annotated[Path | None, Option(help="Settings file. [default: bearingwatch.toml]")]
+Json = Annotated[bool, Option("--json", help="End with one line of JSON.")]
 _Seconds = Annotated[float | None, Option(help="Stop after this much signal for each sensor.")]
 _Timeout = Annotated[
     float, Option(help="Give up after waiting this many seconds for an ack; inf never does.")
@@ -26,66 +29,76 @@ _Timeout = Annotated[
 
 
 def agent(
+    context: typer.Context,
     *,
     sensor: Annotated[
-        list[str] | None, Option(help="A sensor's name; repeat for more. [default: simulated]")
+        list[str] | None, Option(help="A sensor's name; repeat for more. [default: all configured]")
     ] = None,
-    fault: Annotated[str, Option(help="normal, inner_race, outer_race or ball.")] = "normal",
-    severity: Annotated[float, Option(help="The fault's final size, from 0 to 1.")] = 1.0,
-    onset: Annotated[float, Option(help="Seconds until the fault begins.")] = 0.0,
-    growth: Annotated[float, Option(help="Seconds that it then takes to grow.")] = 0.0,
-    rpm: Annotated[float, Option(help="Shaft speed.")] = 1797.0,
+    device: flags.Device = None,
+    pipe: flags.Pipe = None,
+    sample_format: flags.Format = None,
+    bits: flags.Bits = None,
+    rate_hz: flags.Rate = None,
+    channels: flags.Channels = None,
+    input_channels: flags.InputChannels = None,
+    mv_per_g: flags.MvPerG = None,
+    full_scale_v: flags.FullScaleV = None,
+    counts_per_g: flags.CountsPerG = None,
+    slowest_rpm: flags.SlowestRpm = None,
+    rpm_from: flags.RpmFrom = None,
+    simulate: Annotated[bool, Option("--simulate", help="Send a simulated signal.")] = False,
+    fault: Annotated[
+        str | None, Option(help="Simulate normal, inner_race, outer_race or ball.")
+    ] = None,
+    severity: Annotated[float | None, Option(help="Its final size, from 0 to 1.")] = None,
+    onset: Annotated[float | None, Option(help="Seconds until it begins.")] = None,
+    growth: Annotated[float | None, Option(help="Seconds that it then takes to grow.")] = None,
+    rpm: Annotated[float | None, Option(help="The simulated speed. [default: 1797]")] = None,
     rpm_end: Annotated[float | None, Option(help="Ramp between --rpm and this speed.")] = None,
-    ramp: Annotated[float, Option(help="Seconds for one ramp.")] = 30.0,
-    bearing: Annotated[str, Option(help="The simulated bearing.")] = "6205",
-    rate: Annotated[float, Option(help="Sample rate in Hz.")] = 12000.0,
-    seed: Annotated[int, Option(help="The first sensor's seed; the next ones count up.")] = 0,
+    ramp: Annotated[float | None, Option(help="Seconds for one ramp. [default: 30]")] = None,
+    bearing: Annotated[str | None, Option(help="The simulated bearing. [default: 6205]")] = None,
+    seed: Annotated[int | None, Option(help="The first sensor's seed; the next count up.")] = None,
     simulate_plant: Annotated[
         Path | None, Option(help="A JSON list of scenarios, in place of the options above.")
     ] = None,
     seconds: _Seconds = None,
     timeout: _Timeout = 20.0,
-    config: _Config = None,
-    as_json: _Json = False,
+    config: Config = None,
+    as_json: Json = False,
 ) -> None:
-    """Publish simulated sensors, keeping each frame until it is stored.
+    """Publish sensors, keeping each frame until it is stored.
 
     \b
-    Example:
+    Examples:
+      bearingwatch agent    # the [[agent.sensors]] of the settings
+      bearingwatch agent --sensor pump-1 --device 054454
       bearingwatch agent --sensor pump-1 --fault outer_race --onset 10 --growth 30
     """  # noqa: D301
     from bearingwatch.settings import load_settings
-    from bearingwatch.simulator import Scenario
+    from edge_agent.choice import choose_source
     from edge_agent.delivery import run_agent
-    from edge_agent.simulated import read_plant, simulate
 
-    _check_positive(seconds=seconds, timeout=timeout)
-    scenarios = [
-        Scenario(
-            sensor=name,
-            seed=seed + index,
-            fault=fault,
-            severity=severity,
-            onset_s=onset,
-            growth_s=growth,
-            rpm=rpm,
-            rpm_end=rpm_end,
-            ramp_s=ramp,
-            bearing=bearing,
-            rate_hz=rate,
-        )
-        for index, name in enumerate(sensor or ["simulated"])
-    ]
-    if simulate_plant:
-        if scenarios != [Scenario(sensor="simulated")]:
-            raise BearingwatchError("--simulate-plant describes every sensor: give it alone")
-        scenarios = read_plant(simulate_plant)
-    outcome = run_agent(
-        load_settings(config),
-        lambda start_s: simulate(scenarios, start_s, seconds or math.inf),
-        timeout_s=timeout,
-    )
+    check_positive(seconds=seconds, timeout=timeout)
+    settings = load_settings(config)
+    with choose_source(settings.agent.sensors, context.params) as source:
+        outcome = run_agent(settings, source, timeout_s=timeout)
     _finish(outcome, as_json)
+
+
+def devices(*, as_json: Annotated[bool, Option("--json", help="A line for each.")] = False) -> None:
+    """List the audio inputs that are plugged in and free, and what to give as --device."""
+    from edge_agent.capture.audio import list_devices
+
+    found = [each for each in list_devices() if not each.is_converter]
+    if not found:
+        raise BearingwatchError(
+            "no free audio input: check the cable, stop a running agent, "
+            "and see that this user is in the group audio"
+        )
+    for each in found:
+        fields = {"device": each.selectors[0], "name": each.name, "channels": each.channels}
+        line = f"device = {json.dumps(each.selectors[0], ensure_ascii=False)}  # {each.describe()}"
+        typer.echo(json.dumps(fields) if as_json else line)
 
 
 def replay(
@@ -122,8 +135,8 @@ def replay(
         str | None, Option(help="For --write-register: bpfo=..,bpfi=..,bsf=..,ftf=..")
     ] = None,
     timeout: _Timeout = 20.0,
-    config: _Config = None,
-    as_json: _Json = False,
+    config: Config = None,
+    as_json: Json = False,
 ) -> None:
     """Publish recordings as if they were sensors. Succeeds only when every frame is stored.
 
@@ -149,7 +162,7 @@ def replay(
         recorded_times=recorded_times,
         as_live=as_live,
     )
-    _check_positive(speed=playback.speed, seconds=seconds, timeout=timeout)
+    check_positive(speed=playback.speed, seconds=seconds, timeout=timeout)
     if bearing and orders:
         raise BearingwatchError("give --bearing or --orders, not both")
     if (bearing or orders) and not write_register:
@@ -194,7 +207,8 @@ def _parse_pace(text: str) -> float:
         raise BearingwatchError(f"--speed is a number or max, not {text!r}") from None
 
 
-def _check_positive(**options: float | None) -> None:
+def check_positive(**options: float | None) -> None:
+    """Refuse an option that was given and is not above 0."""
     for name, value in options.items():
         if value is not None and not value > 0:
             raise BearingwatchError(f"--{name} must be above 0, not {value:g}")

@@ -97,7 +97,7 @@ class Playback:
                         samples=samples,
                         sample_format=SampleFormat.FLOAT32,
                         unit=recording.unit,
-                        rpm=clip.kinematics.rpm,
+                        rpm=recording.rpm_at(count - 1, clip.kinematics.rpm),
                         flags=Flags.NONE if self.as_live else Flags.REPLAY,
                     )
                     yield Due(at_s + (copy + phase) * spread_s, frame)

@@ -39,12 +39,16 @@ class Contents:
         warnings: What is wrong with the file although it can be scored.
         kinematics: The bearing and speed that one of our own recordings states.
         frame_seconds: Known where the file holds one sensor's frames, with all their channels.
+        frame_rpms: The measured speed of each of those frames, where the file holds it.
+        own_channel: The one to take, where the channels are one signal at several gains.
     """
 
     channels: Sequence[Channel]
     read_blocks: BlockReader
     warnings: tuple[str, ...] = ()
     frame_seconds: float | None = None
+    frame_rpms: tuple[float, ...] = ()
+    own_channel: int | None = None
     kinematics: Kinematics = field(default_factory=Kinematics)
 
 

@@ -37,6 +37,8 @@ class Recording:
         warnings: What is wrong with the file although it can be scored.
         kinematics: The bearing and speed that one of our own recordings states.
         frame_seconds: How long its frames lasted when they were sent; None where it does not say.
+        frame_rpms: The measured speed of each of those frames, where the file holds it.
+        is_calibrated: Whether its sensor's own calibration has been applied.
     """
 
     path: Path
@@ -49,12 +51,20 @@ class Recording:
     scale: float = 1.0
     warnings: tuple[str, ...] = ()
     frame_seconds: float | None = None
+    frame_rpms: tuple[float, ...] = ()
+    is_calibrated: bool = False
     kinematics: Kinematics = field(default_factory=Kinematics)
 
     @property
     def seconds(self) -> float:
         """How long the recording lasts."""
         return self.sample_count / self.rate_hz
+
+    def rpm_at(self, sample: int, otherwise: float | None) -> float | None:
+        """Return the speed that was measured at a sample, where the file holds it."""
+        if not self.frame_rpms or not self.frame_seconds:
+            return otherwise
+        return self.frame_rpms[sample // self.frame_length(self.frame_seconds)]
 
     def frame_length(self, seconds: float) -> int:
         """Return the number of samples in each of `frames(seconds)`."""
@@ -104,7 +114,9 @@ def open_recording(
     if channel is None and contents.frame_seconds:
         channel = range(len(contents.channels))
     try:
-        indices = _choose(contents.channels, channel)
+        indices = _choose(contents.channels, contents.own_channel if channel is None else channel)
+        if contents.own_channel is not None and len(indices) > 1:
+            raise BearingwatchError("its channels are one signal at two gains: choose one")  # noqa: TRY301
         chosen = [contents.channels[index] for index in indices]
         _check_usable(chosen)
         recording = Recording(
@@ -117,6 +129,8 @@ def open_recording(
             read_blocks=partial(contents.read_blocks, indices),
             warnings=contents.warnings,
             frame_seconds=contents.frame_seconds,
+            frame_rpms=contents.frame_rpms,
+            is_calibrated=contents.own_channel is not None,
             kinematics=contents.kinematics,
         )
     except BearingwatchError as error:

@@ -25,7 +25,7 @@ def unbroken_runs(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
     """Split frames wherever samples are missing, or the setup or the speed changes."""
     run: list[Frame] = []
     for frame in frames:
-        if run and not (_follows(run[-1], frame) and _is_same_speed(run[0].rpm, frame.rpm)):
+        if run and not (follows(run[-1], frame) and _is_same_speed(run[0].rpm, frame.rpm)):
             yield run
             run = []
         run.append(frame)
@@ -72,7 +72,9 @@ def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
             draft.unlink(missing_ok=True)
 
 
-def _follows(before: Frame, frame: Frame) -> bool:
+def follows(before: Frame, frame: Frame) -> bool:
+    """Say whether a frame carries on from another, with no sample missing."""
+
     def setup(each: Frame) -> tuple[object, ...]:
         return each.sensor, each.boot_id, each.rate_hz, each.unit, each.samples.shape
 

@@ -56,6 +56,9 @@ class Reader(threading.Thread):
                 return
             except (BearingwatchError, OSError) as error:
                 self.failure = str(error)
+            except Exception as error:  # a dead thread would leave its sensors silent for good
+                log.exception("reading %s failed", self.description)
+                self.failure = f"reading failed: {error!r}"
             if is_standard_input(self.sensors[0].settings):
                 return
             self._lose()

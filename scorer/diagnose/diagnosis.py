@@ -118,11 +118,20 @@ def diagnose_recording(
             f"a frame lasts from {MIN_FRAME_SECONDS} to {MAX_FRAME_SECONDS} s, "
             f"not {frame_seconds:g}"
         )
+    if kinematics.rpm_range or kinematics.rpm is not None:
+        recording = replace(recording, frame_rpms=())
     kinematics = kinematics.filled_from(replace(recording.kinematics, rpm=recording.rpm))
     seconds = frame_seconds or recording.frame_seconds or kinematics.frame_seconds
     frames = tuple(
-        assessor.assess(each, rate_hz=recording.rate_hz, unit=recording.unit, kinematics=kinematics)
-        for each in recording.frames(seconds)
+        assessor.assess(
+            each,
+            rate_hz=recording.rate_hz,
+            unit=recording.unit,
+            kinematics=replace(
+                kinematics, rpm=recording.rpm_at(number * each.shape[-1], kinematics.rpm)
+            ),
+        )
+        for number, each in enumerate(recording.frames(seconds))
     )
     return Diagnosis(
         recording=recording,
