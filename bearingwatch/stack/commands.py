@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bearingwatch.errors import BearingwatchError
+
 if TYPE_CHECKING:
     from bearingwatch.stack.local import LocalStack
+    from bearingwatch.stack.tls_listener import TlsListener
 
 
 def up(
@@ -36,16 +39,37 @@ def up(
         int | None,
         typer.Option(metavar="PORT", min=1, max=65535, help="InfluxDB's port, if it is free."),
     ] = None,
+    hosts: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--host",
+            metavar="NAME",
+            help="Take agents from other hosts, over TLS, by this name or address of this "
+            "machine. It can be repeated, and is remembered.",
+        ),
+    ] = None,
+    tls_port: Annotated[
+        int | None,
+        typer.Option(metavar="PORT", min=1, max=65535, help="Their port. [default: 8883]"),
+    ] = None,
+    listen: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Take them on this address only. [default: on all]"),
+    ] = None,
+    loopback_only: Annotated[
+        bool, typer.Option("--loopback-only", help="Stop taking agents from other hosts.")
+    ] = False,
 ) -> None:
     """Run a broker, a database, a scorer and the monitor on this machine.
 
-    They listen on loopback only, and keep their data and generated logins in one folder.
-    Ctrl-C stops them.
+    They keep their data and generated logins in one folder, and listen on loopback only until
+    --host is given. Ctrl-C stops them.
 
     \b
-    Example:
+    Examples:
       bearingwatch up
       bearingwatch replay pump.wav      (in another terminal)
+      bearingwatch up --host plant.example.com
     """  # noqa: D301
     from bearingwatch.settings import DATA_DIR, load_settings
     from bearingwatch.stack.child import keep_running
@@ -53,13 +77,45 @@ def up(
     from bearingwatch.stopping import stop_request
 
     settings = load_settings(config, role=None, register=register, scorer__model=model)
-    stack = LocalStack(
-        folder or DATA_DIR, settings, broker_port=broker_port, influx_port=influx_port
-    )
+    folder = folder or DATA_DIR
+    if loopback_only and (hosts or tls_port or listen):
+        raise BearingwatchError("--loopback-only does not go with --host, --tls-port or --listen")
+    tls = None if loopback_only else _listener(folder, hosts, tls_port, listen)
+    stack = LocalStack(folder, settings, broker_port=broker_port, influx_port=influx_port, tls=tls)
     with stop_request() as stop, stack:
         children = [stack.broker, stack.database, stack.start_scorer(), stack.start_monitor()]
         typer.echo(_welcome(stack))
         keep_running(children, until=stop)
+
+
+def _listener(
+    folder: Path, hosts: list[str] | None, port: int | None, address: str | None
+) -> "TlsListener | None":
+    """What is left unsaid stays as it was: enrolled agents depend on it."""
+    from bearingwatch.files import reading
+    from bearingwatch.stack.folder import read_state
+    from bearingwatch.stack.tls_listener import TlsListener
+
+    with reading(folder):
+        before = read_state(folder).tls
+    if not (hosts or port or address):
+        return before
+    before = before or TlsListener(hosts=())
+    return TlsListener.checked(
+        [*(hosts or ()), *before.hosts], port or before.port, address or before.address
+    )
+
+
+def _remote_lines(stack: "LocalStack", *, found_unasked: bool) -> str:
+    from bearingwatch.stack.folder import read_state
+
+    if (tls := read_state(stack.path).tls) is None:
+        return "For agents on other hosts, start again with --host NAME."
+    flag = "" if found_unasked else f" --dir {shlex.quote(str(stack.path))}"
+    return (
+        f"Other hosts: {tls.hosts[0]}, port {tls.port}, TLS, on {tls.address or 'every address'}.\n"
+        f"            Give each agent a login with: bearingwatch enrol NAME{flag}"
+    )
 
 
 def _welcome(stack: "LocalStack") -> str:
@@ -72,6 +128,7 @@ def _welcome(stack: "LocalStack") -> str:
 
   Console   {stack.monitor_settings.monitor.console_address}
   Broker    {settings.broker.host}:{settings.broker.port}
+            {_remote_lines(stack, found_unasked=found_unasked)}
   InfluxDB  {settings.influx.url}, database {settings.influx.database}
             Frame rows expire after {settings.influx.frame_retention_days} days.
   Login     {stack.scorer_config}

@@ -39,7 +39,7 @@ class TlsListener(BaseModel, frozen=True):
                 )
         if address and not _is_address(address):
             raise BearingwatchError(f"cannot listen on {address!r}: give an IP address")
-        return cls(hosts=tuple(host.lower() for host in hosts), port=port, address=address)
+        return cls(hosts=tuple(dict.fromkeys(map(str.lower, hosts))), port=port, address=address)
 
     @property
     def own_address(self) -> str:

@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.settings import MonitorSettings
+from bearingwatch.settings import MonitorSettings, is_loopback
 from monitor.console.password import PasswordCheck
 
 SHORTEST_PASSWORD = 12
@@ -32,8 +32,8 @@ def check_exposure(settings: MonitorSettings) -> None:
     has_tls = bool(settings.console_cert_file)
     if has_tls != bool(settings.console_key_file):
         raise BearingwatchError("give both monitor.console_cert_file and monitor.console_key_file")
-    listens_afar = not _is_loopback(settings.console_host)
-    linked_afar = bool(settings.console_url) and not _is_loopback(_host_of(settings.console_url))
+    listens_afar = not is_loopback(settings.console_host)
+    linked_afar = bool(settings.console_url) and not is_loopback(_host_of(settings.console_url))
     if not (listens_afar or linked_afar):
         return
     if len(settings.console_password.get_secret_value()) < SHORTEST_PASSWORD:
@@ -106,8 +106,3 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return ipaddress.ip_address(host)
     except ValueError:
         return None
-
-
-def _is_loopback(host: str) -> bool:
-    address = _address(host)
-    return address.is_loopback if address else host == "localhost"
