@@ -1,53 +1,41 @@
-"""The worker's loop: score what has come, write it in one batch, and only then acknowledge."""
+"""A scorer: deals frames to two scoring threads, and is in the group only while both work."""
 
 import logging
-import secrets
+import threading
 import time
-from collections.abc import Callable
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from paho.mqtt.client import Client, MQTTMessage
 
-from bearingwatch.ack import Ack, AckStatus
-from bearingwatch.admission import TooEarlyError
-from bearingwatch.errors import BearingwatchError
 from bearingwatch.mqtt import connect
-from bearingwatch.register import RegisterWatcher, read_register
-from bearingwatch.schema import Row, arrival_row
+from bearingwatch.register import Register, RegisterWatcher, read_register
+from bearingwatch.schema import Row
 from bearingwatch.settings import Settings
-from bearingwatch.store import Fate, Outcome, Store
-from bearingwatch.topics import ack_topic_for, secret_group, shared_frames_filter
-from bearingwatch.wire import peek_id
+from bearingwatch.store import Outcome, Store
+from bearingwatch.topics import secret_group, shared_frames_filter
+from bearingwatch.wire import peek_signal_s
 from scorer.assessor import Assessor
+from scorer.worker.answers import Answers
+from scorer.worker.batch_writer import Arrivals, BatchWriter
 from scorer.worker.inbox import Inbox, Message
+from scorer.worker.lane import Lane
 from scorer.worker.metrics import ScorerMetrics
-from scorer.worker.rows import score_message
 
-_IDLE_S = 0.2
-_GATHER_S = 0.02  # a write costs about as much as scoring a frame, so wait briefly for company
-_LONGEST_BATCH_S = 0.25  # well inside the time after which an agent spools a frame
-_COMPLAINT_INTERVAL_S = 10.0
+# Scoring cannot be interrupted, so frames that may take over about 50 ms get their own thread.
+COSTLY_BYTES = 2**20
+COSTLY_SIGNAL_S = 10.0
+QUICK_PATIENCE_S = 5.0
+COSTLY_PATIENCE_S = 60.0
+_WATCH_S = 0.1
+_LAST_BATCH_S = 3.0
 _RECEIVE_MAXIMUM = 200
-_FRAMES_PER_ARRIVAL = 100  # InfluxDB documents a limit of 64 kB for a text field
-_STATUSES = {
-    Fate.STORED: AckStatus.STORED,
-    Fate.REFUSED: AckStatus.REJECTED,
-    Fate.HELD: AckStatus.RETRY,
-}
 
 log = logging.getLogger(__name__)
 
 
-class _Scored(NamedTuple):
-    topic: str
-    boot_id: int
-    sequence: int
-    row: Row
-
-
 class Worker:
-    """One scorer. It keeps nothing of a sensor, so any number can share the frames."""
+    """One scorer. It needs nothing of a sensor's past, so any number can share the frames."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -56,108 +44,102 @@ class Worker:
             # With no last good version to keep, frames would be scored blind and then deleted.
             read_register(path)
         self._register = RegisterWatcher(path) if path else None
-        self._inbox = Inbox(settings.scorer.queue_max_bytes)
-        self._quiet_until: dict[AckStatus, float] = {}
+        self._register_lock = threading.Lock()
         self._metrics = ScorerMetrics(settings)
-        self._client: Client
-        self._has_subscribed = False
-        self._id, self._arrival_ns = secrets.token_hex(4), 0
+        self._answers = Answers(self._metrics)
+        self._arrivals = Arrivals()
+        self._frames = shared_frames_filter(
+            secret_group(settings.broker.password.get_secret_value())
+        )
+        self._has_connected = self._has_left = False
+        self._group_lock = threading.Lock()
+        self._quick: Lane
+        self._costly: Lane
 
     def run(self, should_stop: Callable[[], bool]) -> None:
-        """Work until told to stop. Frames left in the inbox are sent again by their agents."""
-        with (
-            Store(self._settings.influx) as store,
-            connect(
-                self._settings.broker,
-                on_connect=self._subscribe,
-                on_message=self._receive,
-                receive_maximum=_RECEIVE_MAXIMUM,
-            ) as link,
-            self._metrics.serving(link),
-        ):
-            while not should_stop():
-                if not self._has_subscribed:
-                    link.raise_if_refused()
-                batch = self._score_batch()
-                outcomes = self._write(store, [scored.row for scored in batch])
-                self._metrics.turned([scored.row for scored in batch], outcomes)
-                for (topic, boot_id, sequence, _), outcome in zip(batch, outcomes, strict=True):
-                    status = _STATUSES[outcome.fate]
-                    self._answer(
-                        topic,
-                        Ack(
-                            boot_id=boot_id, sequence=sequence, status=status, reason=outcome.reason
-                        ),
-                    )
+        """Work until told to stop. Frames left in the inboxes are sent again by their agents."""
+        with Store(self._settings.influx) as store:
+            self._quick = self._lane(store, QUICK_PATIENCE_S)
+            self._costly = self._lane(store, COSTLY_PATIENCE_S)
+            with (
+                connect(
+                    self._settings.broker,
+                    on_connect=self._connected,
+                    on_message=self._receive,
+                    receive_maximum=_RECEIVE_MAXIMUM,
+                ) as link,
+                self._metrics.serving(link),
+                _running([self._quick, self._costly]),
+            ):
+                while not should_stop():
+                    if not self._has_connected:
+                        link.raise_if_refused()
+                    if crash := self._quick.crash or self._costly.crash:
+                        raise crash
+                    self._keep_membership(link.client, self._quick.trouble or self._costly.trouble)
+                    time.sleep(_WATCH_S)
 
-    def _write(self, store: Store, rows: list[Row]) -> list[Outcome]:
-        """Store rows and announce them. One that the monitor cannot find must be sent again."""
-        outcomes = store.write(rows)
-        stored = [row for row, each in zip(rows, outcomes, strict=True) if each.fate is Fate.STORED]
-        for first in range(0, len(stored), _FRAMES_PER_ARRIVAL):
-            self._arrival_ns = max(time.time_ns(), self._arrival_ns + 1)
-            part = stored[first : first + _FRAMES_PER_ARRIVAL]
-            (told,) = store.write([arrival_row(part, scorer=self._id, time_ns=self._arrival_ns)])
-            if told.fate is not Fate.STORED:
-                held = Outcome(Fate.HELD, told.reason)
-                return [held if each.fate is Fate.STORED else each for each in outcomes]
-        return outcomes
+    def _lane(self, store: Store, patience_s: float) -> Lane:
+        return Lane(
+            inbox=Inbox(self._settings.scorer.queue_max_bytes // 2),
+            assessor=self._assessor,
+            writer=BatchWriter(store, self._arrivals),
+            answers=self._answers,
+            register=self._current_register,
+            batch_frames=self._settings.scorer.batch_frames,
+            patience_s=patience_s,
+            on_turn=self._turned,
+        )
 
-    def _subscribe(self, client: Client) -> None:
-        self._client = client
-        self._has_subscribed = True
+    def _current_register(self) -> Register | None:
+        with self._register_lock:
+            return self._register.current() if self._register else None
+
+    def _turned(self, rows: Sequence[Row], outcomes: Sequence[Outcome]) -> None:
+        if not (self._quick.is_hung or self._costly.is_hung):  # one must not vouch for the other
+            self._metrics.turned(rows, outcomes)
+
+    def _keep_membership(self, client: Client, trouble: str) -> None:
+        # The broker deals blindly, so a stalled member would keep swallowing its share.
+        with self._group_lock:
+            if trouble and not self._has_left:
+                log.warning("leaving the frames to other scorers: %s", trouble)
+                client.unsubscribe(self._frames)
+            elif self._has_left and not trouble:
+                client.subscribe(self._frames, qos=1)
+            self._has_left = bool(trouble)
+
+    def _connected(self, client: Client) -> None:
+        self._answers.client = client
+        self._has_connected = True
         client.on_subscribe = lambda *_: log.info(
             "scoring frames with the model %s", self._assessor.model_id
         )
-        group = secret_group(self._settings.broker.password.get_secret_value())
-        client.subscribe(shared_frames_filter(group), qos=1)
+        with self._group_lock:
+            if not self._has_left:
+                client.subscribe(self._frames, qos=1)
 
     def _receive(self, received: MQTTMessage) -> None:
         # MQTT's own ack goes out at once. Holding it back would only fill the broker's queue,
         # which drops in silence; from here the agent is told.
         message = Message(received.topic, bytes(received.payload))
-        if not self._inbox.offer(message):
-            self._ask_for_later(message, "the scorer's queue is full")
+        is_costly = (
+            len(message.payload) > COSTLY_BYTES or peek_signal_s(message.payload) > COSTLY_SIGNAL_S
+        )
+        for turned_away in (self._costly if is_costly else self._quick).inbox.offer(message):
+            self._answers.ask_for_later(turned_away, "the scorer's queue is full")
 
-    def _ask_for_later(self, message: Message, reason: str) -> None:
-        if claimed := peek_id(message.payload):
-            _, boot_id, sequence = claimed
-            self._answer(
-                message.topic,
-                Ack(boot_id=boot_id, sequence=sequence, status=AckStatus.RETRY, reason=reason),
-            )
 
-    def _score_batch(self) -> list[_Scored]:
-        message = self._inbox.take(_IDLE_S)
-        register = self._register.current() if self._register else None
-        began = time.monotonic()
-        batch: list[_Scored] = []
-        while message:
-            try:
-                frame, row = score_message(message, self._assessor, register)
-                batch.append(_Scored(message.topic, frame.boot_id, frame.sequence, row))
-            except TooEarlyError as error:
-                self._ask_for_later(message, str(error))
-            except BearingwatchError as error:
-                self._answer(message.topic, Ack.rejecting(message.payload, str(error)))
-            except Exception as error:  # noqa: BLE001
-                # Rejected, not stored, so that the agent keeps the frame in quarantine.
-                rejection = Ack.rejecting(message.payload, f"scoring failed: {error!r}")
-                self._answer(message.topic, rejection, cause=error)
-            spent_s = time.monotonic() - began
-            if len(batch) >= self._settings.scorer.batch_frames or spent_s > _LONGEST_BATCH_S:
-                break
-            message = self._inbox.take(max(0.0, _GATHER_S - spent_s))
-        return batch
-
-    def _answer(self, frame_topic: str, ack: Ack, cause: Exception | None = None) -> None:
-        # QoS 0: a lost ack only makes the agent resend, and the row overwrites itself.
-        self._client.publish(ack_topic_for(frame_topic), replace(ack, time_s=time.time()).encode())
-        self._metrics.answered(ack.status)
-        if ack.status is AckStatus.STORED:
-            return
-        if (now := time.monotonic()) >= self._quiet_until.get(ack.status, 0.0):
-            self._quiet_until[ack.status] = now + _COMPLAINT_INTERVAL_S
-            log.warning(
-                "answered %s on %.300r: %s", ack.status, frame_topic, ack.reason, exc_info=cause
-            )
+@contextmanager
+def _running(lanes: Sequence[Lane]) -> Iterator[None]:
+    stop = threading.Event()
+    # As daemons, so that a hung one cannot keep the process from ending.
+    threads = [threading.Thread(target=lane.run, args=(stop,), daemon=True) for lane in lanes]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join(_LAST_BATCH_S)

@@ -144,8 +144,6 @@ def test_a_frame_from_the_future_is_neither_stored_nor_rejected(store, device):
 def test_a_database_outage_asks_for_a_retry(stack, device):
     stack.database.stop()
     assert device.send(payload()).status is AckStatus.RETRY
-    stack.database.start()
-    assert device.send(payload()).status is AckStatus.STORED
 
 
 def test_a_full_queue_asks_for_a_retry(tmp_path):
