@@ -235,6 +235,13 @@ def local_config(folder: Path, role: Role) -> Path:
     return folder / f"{role}.toml"
 
 
+def settings_file(config: Path | None) -> Path | None:
+    """Return the user's settings file, given the `--config` flag; None if there is none."""
+    if named := config or os.environ.get(_CONFIG_VARIABLE):
+        return Path(named)
+    return CONFIG_FILE if CONFIG_FILE.exists() else None
+
+
 def load_settings(
     config: Path | None = None, *, role: Role | None = "agent", **overrides: object
 ) -> Settings:
@@ -246,15 +253,14 @@ def load_settings(
             named. None takes nothing from there.
         **overrides: Flags, as `broker={"port": 1884}` or `broker__port=1884`. None is ignored.
     """
-    if config is None and (named := os.environ.get(_CONFIG_VARIABLE)):
-        config = Path(named)
+    is_named = config or os.environ.get(_CONFIG_VARIABLE)
     given: dict[_Key, _Given] = {}
-    if config or CONFIG_FILE.exists():
-        given.update(_from_file(config or CONFIG_FILE))
+    if path := settings_file(config):
+        given.update(_from_file(path))
     given.update(_from_environment())
     given.update((key, _Given(value, "the command line")) for key, value in _flatten(overrides))
     # The local stack's passwords are never sent to a server that the user named.
-    if role and config is None and not _ADDRESSES & given.keys():
+    if role and not is_named and not _ADDRESSES & given.keys():
         local = local_config(DATA_DIR, role)
         if os.access(local, os.R_OK):
             given = dict(_from_file(local)) | given

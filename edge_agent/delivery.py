@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from bearingwatch.errors import BearingwatchError
@@ -41,9 +42,14 @@ class Outcome(NamedTuple):
     failure: str
 
 
+def spool_path(settings: Settings) -> Path:
+    """Return the file of this agent's spool."""
+    return settings.agent.spool_dir / f"{check_name(settings.agent.id, 'agent')}.sqlite"
+
+
 def run_agent(settings: Settings, source: Source, *, timeout_s: float) -> Outcome:
     """Publish a live source. It never waits for the link; what is not stored stays on disk."""
-    path = settings.agent.spool_dir / f"{check_name(settings.agent.id, 'agent')}.sqlite"
+    path = spool_path(settings)
     with stop_request() as stop, open_spool(path, settings.agent.spool_max_bytes) as spool:
         try:
             timekeeper = Timekeeper(spool)

@@ -1,0 +1,1 @@
+"""`bearingwatch doctor`. It looks into every other package, and none imports it."""
