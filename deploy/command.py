@@ -85,7 +85,8 @@ def _welcome(folder: Path, choices: "Choices") -> str:
             Any user name, with console_password from {config}
   Grafana   {choices.url(choices.grafana_port)}
             admin, with GF_SECURITY_ADMIN_PASSWORD from {folder / "grafana.env"}
-  Broker    {choices.hosts[0]}:{choices.broker_port}, over TLS. Add an agent with `bearingwatch enrol`
+  Broker    {choices.hosts[0]}:{choices.broker_port}, over TLS
+            Add an agent with `bearingwatch enrol`.
   InfluxDB  {settings.influx.url}
             Frame rows expire after {settings.influx.frame_retention_days} days.
   Register  {folder / "plant.csv"}

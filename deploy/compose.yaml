@@ -78,7 +78,7 @@ services:
     stop_grace_period: 1m
     healthcheck:
       <<: *health
-      test: [CMD, curl, -fsS, --noproxy, "*", "http://127.0.0.1:8086/health"]
+      test: [CMD, curl, -fsS, --noproxy, "*", "http://127.0.0.1:8086/ping"]
 
   register:
     <<: *service

@@ -72,7 +72,11 @@ def write_starters(folder: DataFolder) -> None:
 def write_compose_files(folder: DataFolder, choices: Choices, own: Settings, image: str) -> None:
     """Write all that needs no token of InfluxDB's."""
     hosts = (*choices.hosts, choices.own_address, "mosquitto")
-    write_broker_files(folder, plain=None, tls=TlsListener(hosts=hosts, port=choices.broker_port))
+    tls = TlsListener(hosts=hosts, port=choices.broker_port)
+    write_broker_files(folder, plain=None, tls=tls)
+    # In its container the broker listens everywhere; `enrol` needs the address on the host.
+    folder.state.tls = tls.model_copy(update={"address": choices.listen})
+    folder.save()
     made = folder.path / "compose"
     shutil.copyfile(_SHIPPED / "compose.yaml", folder.path / "compose.yaml")
     for script in _SHIPPED.glob("*.sh"):

@@ -41,7 +41,9 @@ def test_they_follow_the_frames_and_the_outages(tmp_path, free_port, get, wait_f
         write_register(stack.register_path, [RegisterEntry(sensor="secret-pump")])
         stack.start_scorer()
         stack.start_monitor()
-        agent = bearingwatch_command("agent", "--sensor", "fan", "--config", stack.agent_config)
+        agent = bearingwatch_command(
+            "agent", "--simulate", "--simulate", "--sensor", "fan", "--config", stack.agent_config
+        )
         subprocess.run([*agent, "--seconds", "2"], check=True, capture_output=True)
         wait_for(lambda: answers("/ready") == [200, 200])
         assert values(metrics(scorer))["bearingwatch_scorer_acks_total", "stored"] >= 2
