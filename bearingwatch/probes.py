@@ -32,7 +32,10 @@ def serving_probes(
     if settings.metrics_port is None:
         yield
         return
-    checks = {"/live": is_live, "/ready": lambda: is_live() and is_ready()}
+    checks: dict[str, Callable[[], bool]] = {
+        "/live": is_live,
+        "/ready": lambda: is_live() and is_ready(),
+    }
     ProcessCollector(registry=registry)
     ready = Gauge("bearingwatch_ready", "1 while /ready answers 200.", registry=registry)
     ready.set_function(checks["/ready"])

@@ -12,6 +12,7 @@ from bearingwatch.errors import BearingwatchError
 from bearingwatch.settings import load_settings
 from bearingwatch.stack.folder import read_state
 from bearingwatch.stack.local import LocalStack
+from deploy.start import start_site
 from monitor.console.guard import check_exposure
 
 DAY_S = 86_400
@@ -214,3 +215,15 @@ def test_every_container_is_pinned_bounded_and_owns_what_it_mounts(site, service
             assert {each.stat().st_uid for each in (source, *source.rglob("*"))} == {user}
             if authority.is_relative_to(source.resolve()):
                 assert (name, service["network_mode"]) == ("register", "none")
+
+
+def test_a_folder_restored_elsewhere_keeps_its_secrets_and_names_no_old_path(site, tmp_path):
+    site.deploy(hosts=["plant.example.com"])
+    before, restored = read_state(site.path), tmp_path / "restored"
+    shutil.copytree(site.path, restored)  # as root, this also loses the owners
+    shutil.rmtree(site.path)
+    start_site(restored)
+    assert read_state(restored) == before
+    files = [each for each in restored.rglob("*") if each.is_file()]
+    assert {each.stat().st_uid for each in files} == {os.geteuid() or 10001}
+    assert [each for each in files if bytes(site.path) in each.read_bytes()] == []
