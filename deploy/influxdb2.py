@@ -19,7 +19,8 @@ from bearingwatch.stack.folder import DataFolder
 DATABASE = "bearingwatch"
 _ORGANISATION = "bearingwatch"
 _DAY_S = 86_400
-_RIGHTS = {"scorer": ("write",), "monitor": ("read", "write"), "grafana": ("read",)}
+# A scorer reads to learn which agent last sent a sensor.
+_RIGHTS = {"scorer": ("read", "write"), "monitor": ("read", "write"), "grafana": ("read",)}
 
 
 def set_up_influxdb2(folder: DataFolder, url: str, *, retention_days: int) -> None:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tomllib
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,15 +13,8 @@ from bearingwatch.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
 UNIT = ROOT / "deploy/systemd/bearingwatch-agent.service"
-PACKAGES = (
-    "bearingwatch",
-    "broker_config",
-    "dashboards",
-    "deploy",
-    "edge_agent",
-    "monitor",
-    "scorer",
-)
+BUILD = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+PACKAGES = BUILD["targets"]["wheel"]["packages"]
 
 
 def run(*command, **options):

@@ -68,7 +68,7 @@ def test_each_token_has_only_its_rights(site):
         {(action, "bearingwatch"), (action, "bearingwatch/history")} for action in ("read", "write")
     )
     assert rights(site) == {
-        "bearingwatch scorer": writes,
+        "bearingwatch scorer": reads | writes,
         "bearingwatch monitor": reads | writes,
         "bearingwatch grafana": reads,
     }
