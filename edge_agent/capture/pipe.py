@@ -1,5 +1,6 @@
 """Raw samples from a named pipe or standard input, for any hardware that a program can read."""
 
+import fcntl
 import math
 import os
 import stat
@@ -41,6 +42,10 @@ def open_pipe(sensors: Sequence[SensorSettings], stop: threading.Event) -> Itera
                     raise BearingwatchError(f"{path} is not a named pipe: make one with mkfifo")
                 descriptor, place = os.open(path, os.O_RDONLY | os.O_NONBLOCK), f"the pipe {path}"
             stack.callback(os.close, descriptor)
+            try:  # a second reader would take samples out of the first one's frames
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise BearingwatchError(f"{path} is in use: stop the agent that reads it") from None
         yield Input(
             description=f"{place}, {channels} x {encoding} at {first.rate_hz:g} Hz",
             encoding=ENCODINGS[encoding],

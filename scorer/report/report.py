@@ -1,6 +1,7 @@
 """`diagnose --report`: one HTML file that needs nothing else."""
 
 import os
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -64,7 +65,9 @@ class Report:
         frame = next(islice(recording.frames(found.frame_seconds), number, None))
         channel, charts = spikiest_channel(frame), []
         if frame.shape[-1] >= FEWEST_SAMPLES:
-            views = views_of(frame[channel], recording.rate_hz, recording.unit, found.kinematics)
+            rpm = recording.rpm_at(number * frame.shape[-1], found.kinematics.rpm)
+            kinematics = replace(found.kinematics, rpm=rpm)
+            views = views_of(frame[channel], recording.rate_hz, recording.unit, kinematics)
             charts = [chart for (chart,) in plots_of([views], orders, found.verdict)]
         if found.probabilities and len(found.frames) > 1:
             charts.append(_probabilities_chart(found))
