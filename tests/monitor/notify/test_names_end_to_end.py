@@ -20,7 +20,7 @@ from bearingwatch.errors import BearingwatchError
 from bearingwatch.health import read_health
 from bearingwatch.mqtt import connect
 from bearingwatch.register import read_register
-from bearingwatch.schema import Row
+from bearingwatch.schema import FRAME, Row, arrival_row
 from bearingwatch.settings import MonitorSettings, Settings
 from bearingwatch.stack.child import Child, bearingwatch_command
 from bearingwatch.stack.local import LocalStack
@@ -74,6 +74,17 @@ def test_any_place_survives_as_a_field_and_as_an_alerts_tag(store):
     assert machines == set(map(one_line, places))
 
 
+def write_alarming_past(store):
+    """Spares the wait for the agent's fault to persist."""
+    tags, now_ns = {"sensor": SENSOR, "source": "live"}, time.time_ns()
+    fields = {"verdict": "inner_race", "p_inner_race": 0.99, "unit": "g", "rpm": 1797.0}
+    rows = [
+        Row(measurement=FRAME, tags=tags, time_ns=now_ns - ago_s * 10**9, fields=fields)
+        for ago_s in range(15, 0, -1)
+    ]
+    store.write([*rows, arrival_row(rows, scorer="made up", time_ns=now_ns)])
+
+
 def check_foreign_topics_are_rejected(stack, wait_for):
     """A device that is not ours can put such names in a topic."""
     names, acks = [name for name in REFUSED if not set(name) & set("\n#+/")], []
@@ -107,6 +118,7 @@ def test_names_stay_text_from_the_agent_to_the_export(tmp_path, webhook, mailbox
         write_plant(stack.register_path, SENSOR)
         stack.start_scorer()
         stack.start_monitor()
+        write_alarming_past(store)
         flags = "--sensor", SENSOR, "--fault", "inner_race", "--config", stack.agent_config
         stack.adopt(Child("The agent", bearingwatch_command("agent", *flags), log=stack.log("a")))
         check_foreign_topics_are_rejected(stack, wait_for)
@@ -117,9 +129,8 @@ def test_names_stay_text_from_the_agent_to_the_export(tmp_path, webhook, mailbox
         pages = [fetch(path).decode() for path in ("/", "/bearing")]
         wait_for(lambda: read_health(store))
         (health,) = read_health(store)
-        assert store.query("SHOW TAG VALUES FROM frame WITH KEY = sensor") == [
-            {"key": "sensor", "value": SENSOR}
-        ]
+        scored = store.query("SELECT last(agent) FROM frame GROUP BY sensor")
+        assert [(row["sensor"], row["last"]) for row in scored] == [(SENSOR, "local")]
         speed = dict(all_queries())["Bearing/Speed/A"]
         for name, finds in ((SENSOR, True), ("x/ OR sensor =~ /.*", False)):
             query = expand(speed, range_s=600, sensor=name, source="live", detail="frame")
