@@ -137,8 +137,8 @@ def test_a_register_written_before_there_is_a_login_binds_no_agent(recording, tm
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        (("agent", "--sensor", "a/b"), "'a/b'"),
-        (("agent", "--sensor", "a", "--sensor", "a"), "named 2 times"),
+        (("agent", "--simulate", "--sensor", "a/b"), "'a/b'"),
+        (("agent", "--simulate", "--sensor", "a", "--sensor", "a"), "named 2 times"),
         (("agent", "--seconds", "0"), "above 0"),
         (("agent", "--simulate-plant", "missing.json"), "cannot read"),
         (("replay", "missing.wav"), "missing.wav"),
