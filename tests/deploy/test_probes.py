@@ -42,7 +42,7 @@ def test_they_follow_the_frames_and_the_outages(tmp_path, free_port, get, wait_f
         stack.start_scorer()
         stack.start_monitor()
         agent = bearingwatch_command(
-            "agent", "--simulate", "--simulate", "--sensor", "fan", "--config", stack.agent_config
+            "agent", "--simulate", "--sensor", "fan", "--config", stack.agent_config
         )
         subprocess.run([*agent, "--seconds", "2"], check=True, capture_output=True)
         wait_for(lambda: answers("/ready") == [200, 200])
