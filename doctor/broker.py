@@ -92,7 +92,7 @@ def _log_in(link: Link, broker: BrokerSettings) -> Finding:
         except BearingwatchError:
             return fail("login", f"{error}. `bearingwatch enrol --replace` makes an agent's anew")
         hint = "" if broker.ca_file else ". If it is a TLS port, set broker.ca_file"
-        return fail("login", f"{error}: check that broker.port is an MQTT 5 broker's{hint}")
+        return fail("login", f"{error}: see its log, and check broker.port{hint}")
     if not broker.username:
         return warn("login", "the broker lets anyone in: set `allow_anonymous false` there")
     return ok("login", f"accepted as {broker.username}")

@@ -56,6 +56,8 @@ def _shake_hands(plain: socket.socket, broker: BrokerSettings) -> Finding:
     except ssl.SSLCertVerificationError as error:
         remedy = _REMEDIES.get(error.verify_code, _WRONG_AUTHORITY)
         return fail("tls", f"the certificate is refused ({error.verify_message}): {remedy}")
+    except TimeoutError:
+        return fail("tls", "the handshake got no answer: see the broker's log, and check the port")
     except OSError as error:
         return fail("tls", f"no TLS there ({error}): set broker.port to the broker's TLS port")
     if ssl.cert_time_to_seconds(until) < time.time() + _EXPIRY_NOTICE_S:
