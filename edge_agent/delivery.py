@@ -144,7 +144,7 @@ def _feed(frames: Iterable[Due], courier: Courier, stop: StopRequest, timeout_s:
 def _wait_until(at_s: float, courier: Courier, stop: StopRequest) -> bool:
     while not stop.is_set() and now_s() < at_s:
         courier.work(at_s - now_s())
-    return not stop.is_set()
+    return now_s() >= at_s  # a frame that is already captured is kept, even on a stop
 
 
 def _drain(courier: Courier, stop: StopRequest, timeout_s: float) -> None:
