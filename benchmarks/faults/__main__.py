@@ -24,12 +24,13 @@ def _show(findings: Findings) -> None:
         "  most at once": max(at_once),
         "frames captured": sum(len(life.captures) for life in findings.lives),
         "rows stored": len(findings.rows),
+        "  never announced": sum(not row.is_announced for row in findings.rows),
         "rows that the monitor took in": sum(findings.judged.values()),
         "agents killed": sum(life.was_killed for life in findings.lives),
+        "  gaps that they counted": sum(findings.gaps.values()),
         "frames lost": sum(map(len, lost)),
         "  most of one sensor in one kill": max(of_a_sensor, default=0),
         "  longest held, s": round(max((max(each.values()) for each in lost), default=0), 2),
-        "all stored after the last fault, s": round(findings.recovery_s, 1),
         "messages": findings.titles,
     }
     for name, (seconds, before_mb, after_mb) in sorted(findings.memory.items()):

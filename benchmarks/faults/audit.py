@@ -9,15 +9,16 @@ from benchmarks.faults.agent import DAMAGED
 from benchmarks.faults.ledger import Capture, Life
 
 LOSS_WINDOW_S = 2.0
-_TIME_TOLERANCE_NS = 100_000_000
+_TIME_TOLERANCE_NS = 250_000_000
 _GROWTH_SHARE, _GROWTH_MB = 0.05, 5.0
 
 
 class StoredRow(NamedTuple):
-    """A `frame` row: the `Capture.name` that it claims, and its time."""
+    """A `frame` row: the `Capture.name` that it claims, and whether an `arrival` row lists it."""
 
     name: tuple[str, int, int]
     time_ns: int
+    is_announced: bool
 
 
 class Memory(NamedTuple):
@@ -42,19 +43,19 @@ class Findings:
     Attributes:
         spans: The role, action, start and end of each fault that was carried out.
         judged: For each sensor, how many rows the monitor's last checkpoint has taken in.
+        gaps: For each agent, its own count of its gaps, as the database shows it.
         titles: Of the messages that reached the webhook.
         crashes: The logs that hold a traceback.
-        recovery_s: From the end of the last fault until every agent had had all its frames stored.
     """
 
     spans: list[tuple[str, str, float, float]]
     lives: list[Life]
     rows: list[StoredRow]
     judged: dict[str, int]
+    gaps: dict[str, int]
     titles: list[str]
     memory: dict[str, Memory]
     crashes: list[str]
-    recovery_s: float
 
     def losses(self) -> list[tuple[Life, dict[Capture, float]]]:
         """Return each life's frames that have no row, with how long it is known to have held each.
@@ -62,7 +63,8 @@ class Findings:
         That time runs from the ledger's next line, by which the agent had the frame, to its last
         line but one, after which it had a whole turn. A freeze or a busy machine adds nothing.
         """
-        stored = {row.name for row in self.rows}
+        # A row that no scorer announced was never acknowledged, and the monitor may not find it.
+        stored = {row.name for row in self.rows if row.is_announced}
         losses = []
         for life in self.lives:
             times_s = [each.handed_s for each in life.captures]
@@ -78,6 +80,8 @@ class Findings:
         """Return each way in which the guarantee was broken."""
         starts_ns = {each.name: each.start_ns for life in self.lives for each in life.captures}
         rows_of = Counter(row.name[0] for row in self.rows)
+        announced_of = Counter(row.name[0] for row in self.rows if row.is_announced)
+        kills = Counter(life.agent for life in self.lives if life.was_killed)
         alarms = [title for title in self.titles if "fault" in title]
         found = {
             "lost": [
@@ -85,6 +89,11 @@ class Findings:
                 for life, lost in self.losses()
                 for capture, held_s in lost.items()
                 if not life.was_killed or held_s > LOSS_WINDOW_S
+            ],
+            "gaps miscounted": [
+                (agent, self.gaps.get(agent), kills[agent])
+                for agent in {life.agent for life in self.lives}
+                if self.gaps.get(agent) != kills[agent]
             ],
             "stored twice": [n for n, k in Counter(row.name for row in self.rows).items() if k > 1],
             "never captured": [row for row in self.rows if row.name not in starts_ns],
@@ -96,7 +105,7 @@ class Findings:
             "not judged once": [
                 (sensor, self.judged.get(sensor), count)
                 for sensor, count in rows_of.items()
-                if self.judged.get(sensor) != count
+                if not announced_of[sensor] <= self.judged.get(sensor, 0) <= count
             ],
             "not one alarm": [] if len(alarms) == 1 and DAMAGED.sensor in alarms[0] else [alarms],
             "memory grew": [

@@ -1,6 +1,5 @@
 """The processes under test, each joined to the servers by proxies of its own."""
 
-import subprocess
 import sys
 import tomllib
 from contextlib import ExitStack, closing
@@ -14,6 +13,7 @@ from bearingwatch.register import RegisterEntry, write_register
 from bearingwatch.stack.child import Child, bearingwatch_command
 from bearingwatch.stack.folder import write_toml
 from bearingwatch.stack.local import LocalStack
+from bearingwatch.stack.logins import locked_logins
 from bearingwatch.stack.ports import LOOPBACK
 from benchmarks.faults.agent import DAMAGED, READY, SOUND
 from benchmarks.faults.faults import Target
@@ -83,12 +83,11 @@ class Plant:
 
     def _enrol(self, agents: list[str]) -> dict[str, str]:
         passwords = {agent: token_hex(16) for agent in agents}
-        logins = self._stack.path / "logins"
-        logins.write_text("".join(f"{agent}:{word}\n" for agent, word in passwords.items()))
-        subprocess.run(["mosquitto_passwd", "-U", logins], check=True)  # noqa: S603, S607
-        with (self._stack.path / "mosquitto" / "passwords").open("a") as file:
-            file.write(logins.read_text())
-        self._stack.broker.stop()
+        with locked_logins(self._stack.path) as logins:
+            for agent, password in passwords.items():
+                logins.add(agent, password)
+            logins.save()
+        self._stack.broker.stop()  # so that it knows them before the first one calls
         self._stack.broker.start()
         return passwords
 

@@ -1,5 +1,6 @@
 """Reads the outcome from the database, the monitor's journal and the kernel."""
 
+import json
 import shutil
 import sqlite3
 import tempfile
@@ -16,11 +17,26 @@ from monitor.journal import Journal
 
 def stored_rows(store: Store) -> list[StoredRow]:
     """Return every `frame` row, whatever its tags, time or retention policy."""
+    announced = {
+        (sensor, time_ns)
+        for row in store.query("SELECT frames FROM arrival")
+        for sensor, _, time_ns in json.loads(row["frames"])
+    }
     return [
-        StoredRow((row["sensor"], int(row["boot_id"]), row["sequence"]), row["time"])
+        StoredRow(
+            name=(row["sensor"], int(row["boot_id"]), row["sequence"]),
+            time_ns=row["time"],
+            is_announced=(row["sensor"], row["time"]) in announced,
+        )
         for policy in (RECENT, HISTORY)
         for row in store.query(f'SELECT boot_id, sequence FROM "{policy}".frame GROUP BY *')  # noqa: S608
     ]
+
+
+def shown_gaps(store: Store) -> dict[str, int]:
+    """Return each agent's count of gaps, as the monitor last wrote it."""
+    found = store.query("SELECT last(gaps) FROM agent GROUP BY agent")
+    return {row["agent"]: row["last"] for row in found}
 
 
 def is_monitor_settled(store: Store, state_dir: Path) -> bool:

@@ -58,12 +58,13 @@ def run(plan: Plan, folder: Path) -> Findings:
             spans = _inflict(_schedule(plan, plant))
             # On a short run, the damaged bearing may not have been heard for long enough yet.
             _wait(lambda: any(DAMAGED.sensor in title for title in titles))
+            kills = {each.name: len(each.killed) for each in plant.agents()}
+            _wait(lambda: readings.shown_gaps(store) == kills)
         for child in plant.children.values():
             if child.pid is None:
                 raise child.failure("ended by itself")
         plant.end_capture()
         _wait(lambda: not any(plant.children[each.name].pid for each in plant.agents()))
-        recovery_s = time.monotonic() - max(end_s for *_, end_s in spans)
         for target in plant.targets:
             if target.role == "scorer":  # it may still hold a second copy of a frame
                 plant.children[target.name].stop()
@@ -77,10 +78,10 @@ def run(plan: Plan, folder: Path) -> Findings:
             lives=plant.lives(),
             rows=readings.stored_rows(store),
             judged=readings.judged_rows(state_dir),
+            gaps=readings.shown_gaps(store),
             titles=titles,
             memory={name: Memory.of(sizes_mb) for (name, _), sizes_mb in by_length},
             crashes=[str(log) for log in logs if b"Traceback" in log.read_bytes()],
-            recovery_s=recovery_s,
         )
 
 

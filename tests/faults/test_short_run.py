@@ -49,8 +49,10 @@ def test_the_audit_sees_a_row_too_many_or_out_of_place(findings):
 
 
 def test_the_audit_sees_a_monitor_that_fails_and_a_leak(findings):
-    one_short = findings.judged | {"damaged": findings.judged["damaged"] - 1}
-    assert "not judged once" in breached(findings, judged=one_short)
+    for step in (-1, 1):  # this sensor's agent is never killed, so all its rows are announced
+        judged = findings.judged | {"sound-0-0": findings.judged["sound-0-0"] + step}
+        assert "not judged once" in breached(findings, judged=judged)
+    assert "gaps miscounted" in breached(findings, gaps=dict.fromkeys(findings.gaps, 0))
     assert "not one alarm" in breached(findings, titles=[])
     assert "not one alarm" in breached(findings, titles=2 * findings.titles)
     leaking = Memory.of([60 + 0.05 * second for second in range(600)])
