@@ -71,7 +71,8 @@ def write_starters(folder: DataFolder) -> None:
 
 def write_compose_files(folder: DataFolder, choices: Choices, own: Settings, image: str) -> None:
     """Write all that needs no token of InfluxDB's."""
-    hosts = (*choices.hosts, choices.own_address, "mosquitto")
+    earlier = folder.state.tls.hosts if folder.state.tls else ()  # enrolled agents still use them
+    hosts = tuple(dict.fromkeys([*choices.hosts, *earlier, choices.own_address, "mosquitto"]))
     tls = TlsListener(hosts=hosts, port=choices.broker_port)
     write_broker_files(folder, plain=None, tls=tls)
     # In its container the broker listens everywhere; `enrol` needs the address on the host.

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+from cryptography import x509
 
 from bearingwatch.cli import main
 from bearingwatch.errors import BearingwatchError
@@ -87,6 +88,14 @@ def test_a_second_run_keeps_secrets_flags_edits_and_retention(site):
     assert site.deploy(hosts=None, scorers=None) == first
     assert ([(site.path / name).read_text() for name in names], json.dumps(site.influx)) == before
     assert retention_s(site)["bearingwatch"] == 90 * DAY_S
+
+
+def test_a_new_name_does_not_shut_out_agents_that_know_the_old_one(site):
+    site.deploy(hosts=["old.example.com"])
+    site.deploy(hosts=["new.example.com"])
+    certificate = x509.load_pem_x509_certificate((site.path / "mosquitto/server.pem").read_bytes())
+    names = certificate.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
+    assert names.get_values_for_type(x509.DNSName)[:2] == ["new.example.com", "old.example.com"]
 
 
 def test_tokens_are_made_again_for_an_emptied_database_or_when_not_saved(site):
