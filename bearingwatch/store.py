@@ -169,7 +169,7 @@ class Store:
         remedy = f": {_REMEDIES[status]}" if status in _REMEDIES else ""
         # A 400 from something else, such as a TLS port spoken to in plain, is not the rows' fault.
         return StoreError(
-            f"InfluxDB answered {status} ({detail!s:.300}){remedy}",
+            f"InfluxDB answered {status} ({detail!s:.180}){remedy}",  # all fits in an ack
             blames_rows=status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
             or (from_influx and status in _BAD_LINES),
         )

@@ -171,14 +171,21 @@ class Spool:
         except SpoolError as error:
             if not is_lack_of_room(error.__cause__):
                 raise
-        with self._transaction():
-            self._database.execute("PRAGMA journal_mode = MEMORY")
+        self._keep_journal_in("MEMORY")
         try:
             with self._transaction():
                 return change()
         finally:
-            with self._transaction():
-                self._database.execute("PRAGMA journal_mode = DELETE")
+            self._keep_journal_in("DELETE")
+
+    def _keep_journal_in(self, mode: str) -> None:
+        # SQLite goes on using the journal that it has open until it lets go of its lock.
+        with self._transaction():
+            self._database.executescript(
+                "PRAGMA locking_mode = NORMAL; SELECT count(*) FROM counters; "  # noqa: S608
+                f"PRAGMA journal_mode = {mode}; PRAGMA locking_mode = EXCLUSIVE; "
+                "BEGIN EXCLUSIVE; COMMIT;"
+            )
 
     def _drop_oldest_rejected(self) -> int:
         oldest = "FROM quarantine WHERE position = (SELECT min(position) FROM quarantine)"

@@ -103,7 +103,9 @@ class Worker:
         # The broker deals blindly, so a stalled member would keep swallowing its share.
         with self._group_lock:
             if trouble and not self._has_left:
-                log.warning("leaving the frames to other scorers: %s", trouble)
+                client.on_unsubscribe = lambda *_: log.warning(
+                    "left the frames to other scorers: %s", trouble
+                )
                 client.unsubscribe(self._frames)
             elif self._has_left and not trouble:
                 client.subscribe(self._frames, qos=1)
