@@ -13,6 +13,9 @@ _AGENTS = {
     "Stored": "frames_stored",
     "Rejected": "frames_rejected",
     "Dropped": "frames_dropped",
+    "Gaps": "gaps",
+    "Clock error (s)": "clock_error_s",
+    "Sensor troubles": "troubles",
 }
 _WORKING = panels.value_map({"0": ("no", "red"), "1": ("yes", "green")})
 
