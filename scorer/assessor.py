@@ -17,6 +17,8 @@ from scorer.front_ends.findings import highest
 from scorer.front_ends.raw import RawFrontEnd
 from scorer.models.bundle import DEFAULT_BUNDLE, RATE_TOLERANCE, Bundle, read_bundle
 
+_STILL_RPM = 1e-6  # a drive's filtered speed decays towards 0, until dividing by it fails
+
 
 class Assessor:
     """A loaded model. It keeps nothing from one frame to the next."""
@@ -66,7 +68,7 @@ class Assessor:
     ) -> Assessment:
         spectra = [spectrum_of(channel, rate_hz) for channel in signal]
         levels = highest(indicators.broadband(spectrum, unit) for spectrum in spectra)
-        if kinematics.rpm == 0:
+        if kinematics.rpm is not None and kinematics.rpm < _STILL_RPM:
             return Assessment(verdict=STOPPED, reason="the speed is 0", indicators=levels, rpm=0.0)
         try:
             for channel, spectrum in zip(signal, spectra, strict=True):
