@@ -39,6 +39,8 @@ class PlantTime:
         error_s = abs(heard_s - self.offset_s(now_s))
         if error_s <= AGREE_S:
             self._target_s = heard_s if error_s > _DEAD_BAND_S else self._offset_s
+            if not self.is_known:  # or a slow clock's first frame could overlap the last run's
+                self._offset_s = max(self._offset_s, self._target_s)
             self._rivals.clear()
             self.is_known = True
             return False

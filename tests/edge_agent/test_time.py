@@ -16,6 +16,13 @@ def test_a_right_clock_is_believed_at_once_and_left_exact():
         assert (time.is_known, time.offset_s(now_s)) == (True, 0)
 
 
+@pytest.mark.parametrize(("heard_s", "offset_s"), [(0.9, 0.9), (-0.9, 0)])
+def test_a_first_ack_sets_a_slow_clock_but_a_late_one_sets_none_back(heard_s, offset_s):
+    time = PlantTime()
+    time.hear(heard_s, 0)
+    assert time.offset_s(0) == offset_s
+
+
 @pytest.mark.parametrize("drift", [-2e-4, 2e-4])
 @pytest.mark.parametrize("every_s", [60, 600])
 def test_stamps_follow_a_drifting_crystal_for_months_without_a_step(drift, every_s):
