@@ -9,7 +9,8 @@ from benchmarks.faults.faults import KINDS
 from benchmarks.faults.run import Plan, run
 
 pytestmark = pytest.mark.timeout(600)
-PLAN = Plan(seed=1, faults=len(KINDS), seconds=14, longest_s=4, agents=2, sensors_each=5)
+# With this seed, the agent is killed over 3 s into an outage, so it has frames to lose.
+PLAN = Plan(seed=112, faults=len(KINDS), seconds=14, longest_s=4, agents=2, sensors_each=5)
 
 
 @pytest.fixture(scope="module")
