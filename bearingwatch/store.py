@@ -80,6 +80,13 @@ class Store:
         self.query(f'ALTER RETENTION POLICY "{RECENT}" ON {database} {recent} DEFAULT')
         self.query(f'CREATE RETENTION POLICY "{HISTORY}" ON {database} DURATION INF REPLICATION 1')
 
+    def version(self) -> str:
+        """Return the server's version as it gives it, such as `v2.7.1`; blank if it does not."""
+        try:
+            return str(self._client.version())
+        except (ApiException, HTTPError):  # a proxy may pass only /write and /query
+            return ""
+
     def query(self, influxql: str, **parameters: FieldValue) -> list[dict[str, Any]]:
         """Run one statement; return its rows, each with its series' tags and `time` in ns.
 
