@@ -17,10 +17,12 @@ from bearingwatch.stack.logins import MONITOR_USER
 from bearingwatch.topics import ack_topic, frame_topic
 from doctor.finding import Finding, Status, fail, ok, skip, warn
 from doctor.transport import TIMEOUT_S, check_transport
+from edge_agent import clock
 
 # It is no frame, so a scorer answers `rejected` and stores nothing.
 _KNOCK = b"bearingwatch doctor"
 _KNOCK_EVERY_S = 0.5
+_CLOCKS_APART_S = 10.0  # more than an answer can have waited
 _SHIPPED_ACL = "give the broker the ACL from broker_config/"
 
 
@@ -39,13 +41,13 @@ class _Visit:
         except queue.Empty:
             raise BearingwatchError("the broker has stopped answering: see its log") from None
 
-    def is_answered(self, link: Link, agent: str) -> bool:
+    def answer(self, link: Link, agent: str) -> Ack | None:
         deadline = time.monotonic() + TIMEOUT_S
         while time.monotonic() < deadline:
             with suppress(queue.Empty):
-                return bool(Ack.decode(self.acks.get(timeout=_KNOCK_EVERY_S).payload))
+                return Ack.decode(self.acks.get(timeout=_KNOCK_EVERY_S).payload)
             self.may_publish(link, frame_topic(agent, self.name))
-        return False
+        return None
 
 
 def check_broker(settings: Settings, *, agent: str | None) -> Iterator[Finding]:
@@ -73,14 +75,29 @@ def check_broker(settings: Settings, *, agent: str | None) -> Iterator[Finding]:
             yield _scorer_rights(link, visit)
         if not may_send:
             yield skip("scorer", "this login may send no frame, so it cannot ask")
-        elif visit.is_answered(link, sender):
-            yield ok("scorer", f"a scorer answers {sender}")
+        elif ack := visit.answer(link, sender):
+            yield judge_answer(ack, sender)
         else:
             yield fail(
                 "scorer",
                 f"no scorer answers {sender}: start `bearingwatch scorer`. If one runs, see its "
                 f"log, and {_SHIPPED_ACL}",
             )
+
+
+def judge_answer(ack: Ack, sender: str) -> Finding:
+    """Look at the time in a scorer's ack, by which agents date every frame."""
+    answers = f"a scorer answers {sender}"
+    if (ack.time_s or 0) < clock.EARLIEST_S:
+        remedy = "set its host's clock, or no frame can be dated"
+        return fail("scorer", f"{answers}, but tells no believable time: {remedy}")
+    ahead_s = (ack.time_s or 0) - time.time()
+    if abs(ahead_s) < _CLOCKS_APART_S:
+        return ok("scorer", answers)
+    apart = f"{answers}. Frames carry its time, which is {ahead_s:+.0f} s from this machine's"
+    if clock.is_synchronised():
+        return warn("scorer", f"{apart}, and NTP keeps this one: turn NTP on there too")
+    return ok("scorer", apart)
 
 
 def _log_in(link: Link, broker: BrokerSettings) -> Finding:

@@ -7,7 +7,7 @@ from bearingwatch.health import STALE_S, is_monitor_running
 from bearingwatch.schema import HISTORY, RECENT, Row
 from bearingwatch.settings import InfluxSettings
 from bearingwatch.store import Fate, Store, StoreError
-from doctor.finding import Finding, fail, ok, warn
+from doctor.finding import Finding, fail, ok, skip, warn
 from doctor.transport import TIMEOUT_S
 
 MEASUREMENT = "doctor"
@@ -24,10 +24,18 @@ def check_database(influx: InfluxSettings) -> Iterator[Finding]:
             remedy = "InfluxDB must run, and [influx] must give its address, database and login"
             yield fail("database", f"{error}. {remedy}")
             return
+        is_version_2 = store.version().lstrip("v").startswith("2.")
+        if is_version_2 and not policies:  # it leaves out what the token may not read
+            remedy = f"make it and {influx.database}/{HISTORY}, and let the token read and write"
+            yield fail("database", f"no bucket {influx.database} can be read: {remedy}")
+            return
         yield ok("database", f"{influx.url}, {influx.database}: accepted as {influx.username}")
         durations = {each["name"]: each["duration"] for each in policies}
         default = next((each["name"] for each in policies if each["default"]), None)
-        yield from _check_retention(influx, durations, default)
+        if is_version_2:
+            yield _check_buckets(influx, durations, default)
+        else:
+            yield from _check_retention(influx, durations, default)
         yield _check_write(store)
         if is_monitor_running(store):
             yield ok("monitor", "it is writing")
@@ -36,14 +44,28 @@ def check_database(influx: InfluxSettings) -> Iterator[Finding]:
             yield warn("monitor", f"{silence}: start `bearingwatch monitor`")
 
 
+def _check_buckets(
+    influx: InfluxSettings, durations: dict[str, str], default: str | None
+) -> Finding:
+    """InfluxDB 2 gives `0s` for every bucket, and takes no statement that changes one."""
+    history = f"{influx.database}/{HISTORY}"
+    for bucket, is_there in ((influx.database, default), (history, HISTORY in durations)):
+        if not is_there:
+            return fail("retention", f"make the bucket {bucket}, and let the token read and write")
+    return skip(
+        "retention",
+        f"both buckets are there. `influx bucket list` should show {influx.frame_retention_days} "
+        f"days for {influx.database}, and no end for {history}",
+    )
+
+
 def _check_retention(
     influx: InfluxSettings, durations: dict[str, str], default: str | None
 ) -> Iterator[Finding]:
     days, on = influx.frame_retention_days, f'ON "{influx.database}"'
     for_ever = f'RETENTION POLICY "{HISTORY}" {on} DURATION INF REPLICATION 1'
     if HISTORY not in durations:
-        remedy = f"run `CREATE {for_ever}`, or make the bucket {influx.database}/{HISTORY}"
-        yield fail("retention", f"rollups and old frames have no place: {remedy}")
+        yield fail("retention", f"rollups and old frames have no place: run `CREATE {for_ever}`")
     elif durations[HISTORY] != _FOR_EVER:
         yield warn("retention", f"the history ends after {durations[HISTORY]}: `ALTER {for_ever}`")
     verb = "ALTER" if (name := default or RECENT) in durations else "CREATE"

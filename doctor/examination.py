@@ -64,7 +64,7 @@ def _checks_for(config: Path | None) -> list[tuple[str, Check]]:
     first, last = load_settings(config, role="agent"), load_settings(config, role="scorer")
     checks: list[tuple[str, Check]] = [
         ("settings", partial(check_privacy, config)),
-        ("clock", check_clock),
+        ("clock", partial(check_clock, is_server=not _is_agent(last))),
     ]
     if _is_agent(first):
         checks += [

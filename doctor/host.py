@@ -41,13 +41,16 @@ def _holds_secret(path: Path) -> bool:
     return any(each.get(key) for each in sections if isinstance(each, dict) for key in _SECRETS)
 
 
-def check_clock() -> Iterator[Finding]:
-    """Look whether the clock is believable."""
+def check_clock(*, is_server: bool) -> Iterator[Finding]:
+    """Look whether the clock is believable. Frames carry the scorers' time, not an agent's."""
     shown = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime())
-    if trouble := clock.trouble():
-        yield warn("clock", f"{shown}; {trouble}")
-    else:
+    if not (trouble := clock.trouble()):
         yield ok("clock", shown)
+    elif is_server:
+        found = fail if time.time() < clock.EARLIEST_S else warn
+        yield found("clock", f"{shown}; {trouble}")
+    else:
+        yield ok("clock", f"{shown}, which may be wrong; frames take the scorers' time")
 
 
 def check_register(path: Path, settings: Settings) -> Iterator[Finding]:

@@ -3,7 +3,9 @@
 import os
 import sqlite3
 import threading
+import time
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,9 +13,11 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from bearingwatch.ack import Ack
 from bearingwatch.register import RegisterEntry, write_register
 from bearingwatch.sensor_settings import SensorSettings
 from bearingwatch.settings import AgentSettings, Settings
+from doctor.broker import judge_answer
 from doctor.examination import run_checks
 from doctor.finding import ok
 from doctor.host import check_clock, check_privacy, check_register
@@ -123,9 +127,26 @@ def test_a_password_that_others_can_read_fails():
             assert ("chmod" in said(check_privacy(path), "fail")) == fails
 
 
-def test_a_clock_in_the_past_is_reported(monkeypatch):
+def test_a_clock_in_the_past_fails_on_a_server_only(monkeypatch):
     monkeypatch.setattr(clock, "EARLIEST_S", 2**40)
-    assert "NTP" in said(check_clock(), "warn")
+    assert "NTP" in said(check_clock(is_server=True), "fail")
+    assert "scorers' time" in said(check_clock(is_server=False), "ok")
+
+
+@pytest.mark.parametrize(
+    ("ahead_s", "has_ntp", "status", "words"),
+    [
+        (0, True, "ok", "answers pi"),
+        (-3600, True, "warn", "NTP"),
+        (3600, False, "ok", "from this machine's"),
+        (-1e9, False, "fail", "no frame can be dated"),
+    ],
+)
+def test_the_scorers_clock_is_judged(monkeypatch, ahead_s, has_ntp, status, words):
+    monkeypatch.setattr(clock, "is_synchronised", lambda: has_ntp)
+    monkeypatch.setattr(clock, "EARLIEST_S", time.time() - 86_400)
+    ack = replace(Ack.rejecting(b"", ""), time_s=time.time() + ahead_s)
+    assert words in said([judge_answer(ack, "pi")], status)
 
 
 def test_a_check_that_hangs_or_breaks_holds_up_no_other():

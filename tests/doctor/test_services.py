@@ -114,6 +114,37 @@ def test_a_broker_without_locks_or_scorer_is_found(tmp_path, monkeypatch):
     assert "another agent and write acks" in troubles(findings, "warn")["rights"]
 
 
+@pytest.mark.parametrize(
+    ("readable", "check", "status", "words"),
+    [
+        (["autogen", "history"], "retention", "skip", "14 days"),
+        (["autogen"], "retention", "fail", "bucket bearingwatch/history"),
+        ([], "database", "fail", "read and write"),
+    ],
+)
+def test_influxdb_2s_buckets_are_not_taken_for_policies(  # noqa: PLR0917
+    site, monkeypatch, readable, check, status, words
+):
+    """InfluxDB 1 stands in, with the two answers in which version 2 differs."""
+    policies = [{"name": n, "duration": "0s", "default": n == "autogen"} for n in readable]
+    query = Store.query
+    monkeypatch.setattr(Store, "version", lambda _: "v2.9.1")
+    monkeypatch.setattr(Store, "query", lambda s, q: policies if "POLICIES" in q else query(s, q))
+    findings = list(check_database(site.scorer_settings.influx))
+    assert words in troubles(findings, status)[check]
+    assert "retention" not in troubles(findings, "warn")
+
+
+def test_a_login_that_may_only_write_fails(site):
+    influx, passwords = site.scorer_settings.influx, read_state(site.path).passwords
+    login = {"username": "admin", "password": SecretStr(passwords["influxdb/admin"])}
+    with Store(influx.model_copy(update=login)) as admin:
+        admin.query("CREATE USER writer WITH PASSWORD 'only'")
+        admin.query("GRANT WRITE ON bearingwatch TO writer")
+    login = {"username": "writer", "password": SecretStr("only")}
+    assert "right to read" in troubles(check_database(influx.model_copy(update=login)))["database"]
+
+
 def test_the_databases_faults_are_found_and_the_remedies_work(site):
     influx, passwords = site.scorer_settings.influx, read_state(site.path).passwords
 
