@@ -1,9 +1,10 @@
 """Give an agent a login at a site's broker, and take it away."""
 
+import os
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -61,6 +62,10 @@ def enrol_agent(folder: Path, name: str, out: Path, *, replace: bool = False) ->
             {"broker": broker | {"username": name, "password": password}},
             comment="One agent's login. Keep it private.",
         )
+        if out == own_files(folder, name):  # so that one `sudo enrol` does not lock the owner out
+            _give_to_owner_of(
+                folder, out.parent, out, out / CONFIG_FILE, out / ca_file(folder).name
+            )
         logins.add(name, password)
         return _apply(folder, logins)
 
@@ -74,8 +79,16 @@ def revoke_agent(folder: Path, name: str) -> bool:
             )
         logins.remove(name)
         for file in (CONFIG_FILE, ca_file(folder).name):
-            (own_files(folder, name) / file).unlink(missing_ok=True)
+            with suppress(OSError):  # made with sudo, say: that must not keep the login alive
+                (own_files(folder, name) / file).unlink()
         return _apply(folder, logins)
+
+
+def _give_to_owner_of(folder: Path, *paths: Path) -> None:
+    if os.geteuid() == 0:
+        owner = folder.stat()
+        for path in paths:
+            os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
 
 
 def _agents(logins: Logins) -> list[str]:

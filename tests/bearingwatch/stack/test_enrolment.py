@@ -1,3 +1,4 @@
+import os
 import random
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +10,7 @@ from bearingwatch.settings import load_settings
 from bearingwatch.stack import enrolment
 from bearingwatch.stack.broker import prepare_broker
 from bearingwatch.stack.broker_files import write_broker_files
-from bearingwatch.stack.enrolment import enrol_agent, enrolled_agents, revoke_agent
+from bearingwatch.stack.enrolment import enrol_agent, enrolled_agents, own_files, revoke_agent
 from bearingwatch.stack.folder import lock_folder
 from bearingwatch.stack.local import LocalStack
 from bearingwatch.stack.logins import passwords_file
@@ -31,6 +32,24 @@ def test_revoking_ends_a_live_connection_and_no_other(site, enrol, log_in):
     assert bystander.publish(f"{ROOT}/stays/status")
     assert bystander.lost.empty()
     assert "gone" not in enrolled_agents(site.path)
+
+
+def test_files_that_cannot_be_deleted_do_not_keep_a_login_alive(site, enrol):
+    (ca := enrol("stuck").ca_file).unlink()
+    ca.mkdir()
+    assert revoke_agent(site.path, "stuck")
+    assert "stuck" not in enrolled_agents(site.path)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can write for another user")
+def test_what_root_enrols_belongs_to_the_sites_owner(site, enrol):
+    os.chown(site.path, 61001, -1)
+    try:
+        enrol("sudo")
+    finally:
+        os.chown(site.path, 0, -1)
+    files = own_files(site.path, "sudo")
+    assert {each.stat().st_uid for each in (files.parent, files, *files.iterdir())} == {61001}
 
 
 def test_a_login_is_replaced_only_on_request(enrol, log_in):
