@@ -30,6 +30,22 @@ def test_the_unit_is_valid_and_hardened(program, tmp_path):
     run(program("systemd-analyze"), "security", "--offline=true", "--threshold=25", unit)
 
 
+@pytest.mark.parametrize(
+    ("devices", "group", "driver"),
+    [
+        ("alsa rw", "audio", "snd"),
+        ("ttyUSB r", "dialout", "usbserial"),
+        ("ttyACM r", "dialout", "cdc_acm"),
+    ],
+)
+def test_the_unit_allows_a_device_that_is_plugged_in_later(devices, group, driver):
+    pairs = (line.partition("=") for line in UNIT.read_text().splitlines())
+    words = {(key, word) for key, _, value in pairs for word in (value, *value.split())}
+    loader = f"modprobe@{driver}.service"
+    assert {("DeviceAllow", f"char-{devices}"), ("SupplementaryGroups", group)} <= words
+    assert {("Wants", loader), ("After", loader)} <= words
+
+
 def test_the_units_spool_is_where_it_may_write(monkeypatch):
     keys = dict(line.split("=", 1) for line in UNIT.read_text().splitlines() if "=" in line)
     monkeypatch.setenv(*keys["Environment"].split("="))
