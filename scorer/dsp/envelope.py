@@ -7,12 +7,12 @@ timing of impacts (cepstrum pre-whitening; Borghesani and others, 2013).
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from scorer.dsp.memo import remembered
 from scorer.dsp.spectrum import MAINS_HZ, Floats, Spectrum, taper
 
 SEARCH_STEP = 0.0025
@@ -65,7 +65,7 @@ class _Layout:
     from_knots: Floats
 
 
-@lru_cache(maxsize=64)
+@remembered
 def _layout(lines: int, revolutions: int, top: int) -> _Layout:
     """Plan the bands for a spectrum of `lines` lines, to see envelope lines up to `top`."""
     top = min(top, int(0.35 * lines))

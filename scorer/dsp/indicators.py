@@ -1,12 +1,12 @@
 """The classical levels of a frame, which need no model."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from bearingwatch.kinematics import FaultOrders
 from bearingwatch.units import STANDARD_GRAVITY_M_S2, Unit
+from scorer.dsp.memo import remembered
 from scorer.dsp.order_table import OrderTable
 from scorer.dsp.spectrum import Floats, Spectrum
 
@@ -38,7 +38,7 @@ def broadband(spectrum: Spectrum, unit: Unit) -> dict[str, float]:
     return levels
 
 
-@lru_cache(maxsize=32)
+@remembered
 def _velocity_weights(seconds: float) -> tuple[int, Floats]:
     first, last = (round(hz * seconds) for hz in VELOCITY_BAND_HZ)
     return first, ((seconds / (2 * np.pi * np.arange(first, last + 1))) ** 2).astype(np.float32)

@@ -7,6 +7,7 @@ import numpy as np
 
 from bearingwatch.assessment import BAD_SIGNAL, STOPPED, UNSUPPORTED
 from bearingwatch.units import Unit
+from scorer.dsp.memo import remembered
 from scorer.dsp.spectrum import MAINS_HZ, Floats, Spectrum
 
 _FEWEST_SAMPLES = 512
@@ -61,7 +62,7 @@ def _drops_out(repeats: np.typing.NDArray[np.bool_]) -> bool:
     return bool(np.convolve(still, np.ones(blocks), "valid").max() >= blocks)
 
 
-@lru_cache(maxsize=32)
+@remembered
 def _beside_mains(count: int, seconds: float, mains_hz: float) -> Floats:
     """Return 0 for those of lines 1 to `count` that hum can reach, and 1 for the others."""
     hz = np.arange(1, count + 1) / seconds

@@ -1,11 +1,12 @@
 """The one Fourier transform of a frame, which the indicators and the envelopes share."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
+
+from scorer.dsp.memo import remembered
 
 Floats = NDArray[np.float32]
 MAINS_HZ = (50.0, 60.0)
@@ -31,7 +32,7 @@ class Spectrum:
         return np.asarray(np.abs(np.diff(self.lines[first - 1 : last + 2], 2)) ** 2 / 6)
 
 
-@lru_cache(maxsize=32)
+@remembered
 def taper(count: int, share: float) -> Floats:
     """Return a window that is flat but for `share` of its length at each end (Tukey's)."""
     window = np.ones(count, np.float32)
@@ -40,7 +41,7 @@ def taper(count: int, share: float) -> Floats:
     return window
 
 
-@lru_cache(maxsize=32)
+@remembered
 def _unit_power_taper(count: int) -> Floats:
     # Without a taper, the step between the frame's two ends would pass for an impact.
     window = taper(count, 0.01)
