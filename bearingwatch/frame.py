@@ -26,6 +26,7 @@ class Flags(IntFlag):
     CLOCK_UNSYNCED = 2
     REPLAY = 4
     UNDATED = 8
+    WRONG_RATE = 16
 
 
 @dataclass(frozen=True, kw_only=True, slots=True, eq=False)

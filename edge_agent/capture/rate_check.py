@@ -37,7 +37,7 @@ class RateCheck:
     def _judge(self, lag: float) -> None:
         how = "slower" if lag > 0 else "faster"
         self.trouble = (
-            f"samples come {how} than {self._rate_hz:g} Hz, so fault frequencies are misplaced: "
+            f"samples come {how} than {self._rate_hz:g} Hz, so frames are not judged: "
             "check the rate, the format and the number of channels"
             if abs(lag) > TOLERANCE
             else ""

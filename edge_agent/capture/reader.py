@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.frame import Frame
+from bearingwatch.frame import Flags, Frame
 from edge_agent.capture.audio import open_device
 from edge_agent.capture.inputs import BLOCK_S, STALL_S, Block, StoppedError
 from edge_agent.capture.pipe import is_standard_input, open_pipe
@@ -86,9 +86,10 @@ class Reader(threading.Thread):
             log.warning("samples were lost from %s: the computer fell behind", self.description)
             self._lose()
         self.rate_check.add(block.samples.shape[1], self.heard_s)
+        flags = Flags.WRONG_RATE if self.rate_check.trouble else Flags.NONE
         for sensor in self.sensors:
             if sensor.seconds < self._seconds:
-                for frame in sensor.frames(block.samples, self.heard_s):
+                for frame in sensor.frames(block.samples, self.heard_s, flags):
                     self._put(frame)
         if all(sensor.seconds >= self._seconds for sensor in self.sensors):
             raise StoppedError

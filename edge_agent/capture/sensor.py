@@ -69,7 +69,7 @@ class Sensor:
                 self.settings.name,
             )
 
-    def frames(self, block: NDArray[Any], arrived_s: float) -> Iterator[Frame]:
+    def frames(self, block: NDArray[Any], arrived_s: float, flags: Flags) -> Iterator[Frame]:
         """Take a block of all the input's channels, and yield the frames that it completes."""
         own = block[list(self.settings.channels)]
         if own.dtype.kind == "f" and not np.abs(own).max() < _LARGEST_SAMPLE:
@@ -96,7 +96,7 @@ class Sensor:
                 scale=scales[0] if has_one_scale else 1.0,
                 unit=Unit.G if self._scales else Unit.UNKNOWN,
                 rpm=self._rpm_during(start_s, start_s + seconds),
-                flags=Flags.OVERRUN if after_loss else Flags.NONE,
+                flags=flags | Flags.OVERRUN if after_loss else flags,
             )
 
     def _frame_length(self) -> int:

@@ -10,7 +10,7 @@ from bearingwatch import wire
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.frame import Flags
 from bearingwatch.sensor_settings import SensorSettings
-from edge_agent.capture import capture
+from edge_agent.capture import capture, rate_check
 from edge_agent.capture.tachometer import Tachometer
 from edge_agent.clock import now_s
 from edge_agent.schedule import Due, Trouble
@@ -124,3 +124,14 @@ def test_a_tachometer_gives_its_last_whole_line_until_that_is_stale(tmp_path, is
 def test_sensors_that_clash_are_refused(fifo, other, words):
     with pytest.raises(BearingwatchError, match=words):
         next(capture([sensor(fifo), sensor(fifo, **other)]))
+
+
+def test_frames_at_a_wrong_rate_are_flagged(fifo, monkeypatch):
+    monkeypatch.setattr(rate_check, "WINDOW_S", 0.2)
+    with closing(capture([sensor(fifo)])) as source:
+        next(source)
+        with fifo.open("wb", buffering=0) as writer:
+            for _ in range(10):
+                writer.write(bytes(20))
+                time.sleep(0.15)
+            assert first(source, Due).frame.flags == Flags.WRONG_RATE
