@@ -20,6 +20,7 @@ class AgentStatus(BaseModel):
     frames_rejected: _Count | None = None
     frames_dropped: _Count | None = None
     gaps: _Count | None = None
+    gap_frames_max: _Count | None = None
     clock_known: bool | None = None
     clock_error_s: Annotated[float, Field(allow_inf_nan=False)] | None = None
     sensors_troubled: _Count | None = None

@@ -116,7 +116,7 @@ class Courier:
             self.outbox.resend_all()
             self.reporter.hurry()
         if self._timekeeper:
-            self._timekeeper.tick()
+            self._timekeeper.tick(len(self.outbox) - len(self.outbox.spool))
 
     def _collect(self, wait_s: float) -> list[Answer]:
         answers: list[Answer] = []

@@ -20,6 +20,7 @@ from edge_agent.tally import Tally
 from edge_agent.timekeeper import Timekeeper
 
 DRAIN_AFTER_SIGNAL_S = 5.0
+_COLLECT_AFTER_SIGNAL_S = 0.5  # for frames that the source has finished and still holds
 _REPLAY_AHEAD_BYTES = 32 * 2**20
 _REPLAY_AHEAD_FRAMES = 512
 _UNPACED_AHEAD_FRAMES = 64
@@ -53,7 +54,9 @@ def run_agent(settings: Settings, source: Source, *, timeout_s: float) -> Outcom
     with stop_request() as stop, open_spool(path, settings.agent.spool_max_bytes) as spool:
         try:
             timekeeper = Timekeeper(spool)
-        except SpoolError:  # if it was damaged, it has been rebuilt
+        except SpoolError as error:  # if it was damaged, it has been rebuilt where there is room
+            if not spool.can_rebuild:
+                spool.do_without_file(error)
             timekeeper = Timekeeper(spool)
         outbox = Outbox(spool, timekeeper.date)
         if len(outbox):
@@ -114,7 +117,9 @@ def _capture(events: Iterable[Due | Trouble | None], courier: Courier, stop: Sto
             courier.work(0.0)
         elif _wait_until(event.at_s, courier, stop):
             courier.submit(event.frame, event.at_s)
-        if stop.is_set():
+        else:
+            return
+        if stop.is_set() and (event is None or stop.is_overdue(_COLLECT_AFTER_SIGNAL_S)):
             return
 
 

@@ -32,10 +32,18 @@ class Run(BaseModel):
 
 
 class Logbook(BaseModel):
-    """Kept in the spool. `gaps` counts the runs that ended with no chance to save their frames."""
+    """Kept in the spool.
+
+    Attributes:
+        gaps: The runs that ended with no chance to save their frames.
+        gap_frames_max: The most frames that those can have lost, in all.
+        frames_at_risk: The most that a kill would cost the present run.
+    """
 
     is_running: bool = False
     gaps: int = 0
+    gap_frames_max: int = 0
+    frames_at_risk: int = 0
     runs: list[Run] = []
 
     def date_runs(self, offset_s: float, last_frames_s: Mapping[int, float]) -> None:

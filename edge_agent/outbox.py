@@ -187,6 +187,8 @@ class Outbox:
             self._spool_failed_s = None
 
     def _move_to_spool(self, frame_ids: list[FrameId]) -> None:
+        if not frame_ids:
+            return
         self.tally.dropped += self.spool.add(self._memory[frame_id][0] for frame_id in frame_ids)
         self._backlog_is_busy = False
         for frame_id in frame_ids:

@@ -68,6 +68,7 @@ class Reporter:
             frames_rejected=tally.rejected,
             frames_dropped=tally.dropped + self._outbox.spool.lost,
             gaps=self._timekeeper.gaps,
+            gap_frames_max=self._timekeeper.gap_frames_max,
             clock_known=clock_error_s is not None,
             clock_error_s=clock_error_s,
             sensors_troubled=len(self._troubles),

@@ -1,22 +1,13 @@
 """Where unacknowledged and rejected frames wait: one SQLite file with a size limit."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from edge_agent.parcel import FrameId, Parcel
-from edge_agent.spool_file import (
-    READ_LOGBOOK,
-    VERSION,
-    WRITE_LOGBOOK,
-    SpoolError,
-    is_damage,
-    is_lack_of_room,
-    open_file,
-    rebuild_file,
-)
+from edge_agent.spool_database import SpoolDatabase
+from edge_agent.spool_file import READ_LOGBOOK, VERSION, WRITE_LOGBOOK, SpoolError
 
 _QUARANTINE_SHARE = 0.1
 _UNTHINNED_SHARE = 0.25
@@ -25,39 +16,14 @@ _CAPTURED_S = "coalesce(CAST(captured_s AS REAL), 0.0)"
 _CONTENTS = f"coalesce(CAST(payload AS BLOB), x''), {_CAPTURED_S}"
 _BY_ID = "sensor = ? AND boot_id = ? AND sequence = ?"
 
-_Result = TypeVar("_Result")
 
-
-class Spool:
-    """Frames on disk. Each change is one transaction, so a power cut leaves a whole spool.
-
-    A file that proves damaged is rebuilt from its readable frames. The call that met the damage
-    still fails, and can be made again.
-
-    Attributes:
-        lost: Frames that were counted here and then could not be read.
-    """
+class Spool(SpoolDatabase):
+    """Frames on disk. Each change is one transaction, so a power cut leaves a whole spool."""
 
     def __init__(self, path: Path | None, max_bytes: int) -> None:
-        self.lost = 0
-        self._path = path
+        super().__init__(path)
         self._max_bytes = max_bytes
-        self._cursor = self._count = 0
-        self._can_rebuild = True
-        try:
-            self._open()
-        except sqlite3.Error as error:
-            if not (path and is_damage(error)):
-                raise
-            rebuild_file(path)
-            self._open()
-
-    def close(self) -> None:
-        """Let go of the file."""
-        self._database.close()
-
-    def __len__(self) -> int:
-        return self._count
+        self._cursor = 0
 
     def counter(self, name: str) -> int:
         """Return `thinned` or `quarantine_dropped`, counted over the spool's whole life."""
@@ -90,6 +56,7 @@ class Spool:
 
     def add(self, parcels: Iterable[Parcel]) -> int:
         """Keep the parcels. Return how many frames were thinned out to make room."""
+        self._need_file()
         thinned = 0
         with self._transaction():
             for (sensor, boot_id, sequence), payload, captured_s in parcels:
@@ -142,6 +109,7 @@ class Spool:
 
     def quarantine(self, parcel: Parcel, reason: str) -> None:
         """Set a rejected frame aside. The oldest give way beyond a tenth of the size limit."""
+        self._need_file()
         with self._transaction():
             self._database.execute(f"DELETE FROM frames WHERE {_BY_ID}", parcel.id)  # noqa: S608
             self._count -= self._value("SELECT changes()")
@@ -162,30 +130,6 @@ class Spool:
         with self._transaction():
             self._delete(position)
         self.lost += 1
-
-    def _even_if_full(self, change: Callable[[], _Result]) -> _Result:
-        """Make a change that needs no room but for its journal, or a full spool could not drain."""
-        try:
-            with self._transaction():
-                return change()
-        except SpoolError as error:
-            if not is_lack_of_room(error.__cause__):
-                raise
-        self._keep_journal_in("MEMORY")
-        try:
-            with self._transaction():
-                return change()
-        finally:
-            self._keep_journal_in("DELETE")
-
-    def _keep_journal_in(self, mode: str) -> None:
-        # SQLite goes on using the journal that it has open until it lets go of its lock.
-        with self._transaction():
-            self._database.executescript(
-                "PRAGMA locking_mode = NORMAL; SELECT count(*) FROM counters; "  # noqa: S608
-                f"PRAGMA journal_mode = {mode}; PRAGMA locking_mode = EXCLUSIVE; "
-                "BEGIN EXCLUSIVE; COMMIT;"
-            )
 
     def _drop_oldest_rejected(self) -> int:
         oldest = "FROM quarantine WHERE position = (SELECT min(position) FROM quarantine)"
@@ -220,42 +164,6 @@ class Spool:
             query = "UPDATE counters SET value = value + ? WHERE name = ?"
             self._database.execute(query, (by, name))
 
-    def _value(self, query: str, *parameters: object) -> int:
-        return int(self._database.execute(query, parameters).fetchone()[0])
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        count = self._count
-        try:
-            with self._database:
-                yield
-        except sqlite3.Error as error:
-            self._count = count
-            if self._path and self._can_rebuild and is_damage(error):
-                self._rebuild(self._path)
-            raise SpoolError(f"cannot use the spool {self._path}: {error}") from error
-
-    def _open(self) -> None:
-        self._database = open_file(self._path)
-        try:
-            self._count = self._value("SELECT count(*) FROM frames")
-        except sqlite3.Error:
-            self.close()
-            raise
-
-    def _rebuild(self, path: Path) -> None:
-        count = self._count
-        self.close()
-        try:
-            try:
-                rebuild_file(path)
-            finally:
-                self._open()
-        except (OSError, sqlite3.Error) as error:
-            self._can_rebuild = False  # on a full disk, each attempt would hold up live frames
-            raise SpoolError(f"cannot rebuild the damaged spool {path}: {error}") from error
-        self.lost += max(count - self._count, 0)
-
 
 def _rank(sequence: int) -> int:
     # How often the number divides by two. Dropping low ranks first leaves every second
@@ -267,8 +175,6 @@ def _rank(sequence: int) -> int:
 def open_spool(path: Path | None, max_bytes: int) -> Iterator[Spool]:
     """Open or create a spool, and keep other processes out of it. None keeps it in memory."""
     try:
-        if path:
-            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         spool = Spool(path, max_bytes)
     except (OSError, sqlite3.Error) as error:
         why = f"{error}. Check agent.spool_dir"

@@ -1,6 +1,8 @@
 """The spool's SQLite file: its format, opening it, and saving what a damaged one still holds."""
 
+import errno
 import logging
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -46,6 +48,14 @@ def is_lack_of_room(error: BaseException | None) -> bool:
     """Say whether an error may come from a full disk or quota."""
     names = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_CANTOPEN")
     return getattr(error, "sqlite_errorname", "") in names
+
+
+def is_full_disk(error: BaseException, path: Path) -> bool:
+    """Say whether a file could not be made for lack of room, as against lack of rights."""
+    if getattr(error, "sqlite_errorname", "") == "SQLITE_CANTOPEN":
+        disk = os.statvfs(path.parent)
+        return not disk.f_bavail or bool(disk.f_files and not disk.f_favail)
+    return is_lack_of_room(error) or getattr(error, "errno", 0) in (errno.ENOSPC, errno.EDQUOT)
 
 
 def open_file(path: Path | None) -> sqlite3.Connection:

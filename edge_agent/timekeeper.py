@@ -19,6 +19,7 @@ from edge_agent.spool import Spool
 from edge_agent.spool_file import SpoolError
 
 _LOOK_EVERY_S = 1.0
+_IN_MEMORY_S = 2.0
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ class Timekeeper:
         self._spool = spool
         self._time = PlantTime()
         self._looked_s = 0.0
+        self._at_risk: dict[str, int] = {}
         self._saved = spool.logbook()
         self._last_frames_s = spool.last_frames_s()
         try:
@@ -43,9 +45,11 @@ class Timekeeper:
             self._book = Logbook()
         if self._book.is_running:
             self._book.gaps += 1
+            self._book.gap_frames_max += self._book.frames_at_risk
             log.warning(
-                "the last run was killed or lost power, so up to its last 2 s of frames are "
+                "the last run was killed or lost power, so up to %d of its last frames are "
                 "missing (gap %d of this agent)",
+                self._book.frames_at_risk,
                 self._book.gaps,
             )
         self._run = Run(
@@ -55,12 +59,18 @@ class Timekeeper:
         )
         waiting = [run for run in self._book.runs if run.boot_ids & self._last_frames_s.keys()]
         self._book.runs, self._book.is_running = [*waiting, self._run], True
+        self._book.frames_at_risk = 0
         self.tick()
 
     @property
     def gaps(self) -> int:
         """How many runs with this spool were killed."""
         return self._book.gaps
+
+    @property
+    def gap_frames_max(self) -> int:
+        """The most frames that those runs can have lost."""
+        return self._book.gap_frames_max
 
     @property
     def clock_error_s(self) -> float | None:
@@ -71,12 +81,19 @@ class Timekeeper:
 
     def stamp(self, frame: Frame) -> Frame:
         """Return a new frame in the plant's time, or else marked as undated."""
+        # A bound needs a write only when it changes. A count would need one for each frame.
+        at_risk = int(_IN_MEMORY_S / frame.seconds) + 1
+        if (more := at_risk - self._at_risk.get(frame.sensor, 0)) > 0:
+            self._at_risk[frame.sensor] = at_risk
+            self._book.frames_at_risk += more
+        if not self._time.is_known and frame.boot_id not in self._run.boot_ids:
+            self._run.boot_ids.add(frame.boot_id)
+            self._save()
+        elif more > 0:
+            self._save()
         if self._time.is_known:
             offset_ns = to_ns(self._time.offset_s(clock.now_s()))
             return replace(frame, start_ns=frame.start_ns + offset_ns)
-        if frame.boot_id not in self._run.boot_ids:
-            self._run.boot_ids.add(frame.boot_id)
-            self._save()
         return replace(frame, flags=frame.flags | Flags.UNDATED)
 
     def date(self, parcel: Parcel) -> Parcel:
@@ -111,11 +128,15 @@ class Timekeeper:
         self._save()
         return True
 
-    def tick(self) -> None:
-        """Note what the wall clock does, in case this run ends before a scorer answers."""
+    def tick(self, frames_in_memory: int = 0) -> None:
+        """Note what the wall clock does and what is not on disk, in case this run is cut short."""
         if clock.now_s() < self._looked_s + _LOOK_EVERY_S:
             return
         self._looked_s = clock.now_s()
+        usual = sum(self._at_risk.values())
+        # On a full disk they pile up. Rounding up to a power of two keeps the writes few.
+        piled = 2 ** (frames_in_memory + usual).bit_length()
+        self._book.frames_at_risk = piled if frames_in_memory > usual else usual
         if not self._time.is_known:
             self._run.is_synchronised = clock.is_synchronised()
             if abs(clock.stepped_s() - self._run.stepped_s) > AGREE_S:

@@ -14,6 +14,7 @@ _AGENTS = {
     "Rejected": "frames_rejected",
     "Dropped": "frames_dropped",
     "Gaps": "gaps",
+    "Lost at most": "gap_frames_max",
     "Clock error (s)": "clock_error_s",
     "Sensor troubles": "troubles",
 }

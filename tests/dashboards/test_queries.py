@@ -113,6 +113,7 @@ def plant(tmp_path_factory):
             "frames_stored": 9,
             "frames_rejected": 2,
             "frames_dropped": 1,
+            "gap_frames_max": 3,
             "gaps": 3,
             "clock_error_s": -4.5,
             "troubles": {"fan": "unplugged"},

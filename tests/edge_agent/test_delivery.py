@@ -3,10 +3,12 @@
 import itertools
 import json
 import random
+import signal
 import sqlite3
 import subprocess
 import time
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +26,7 @@ from edge_agent.parcel import FrameId, Parcel
 from edge_agent.schedule import Due, Trouble, new_boot_id, to_ns
 from edge_agent.spool import open_spool
 from edge_agent.spool_file import SpoolError
+from edge_agent.timekeeper import Timekeeper
 from monitor.series.pipeline import ALL_STATUSES, PipelineWriter
 
 FRAME_S = 0.05
@@ -219,6 +222,7 @@ def test_a_kill_and_a_sensors_trouble_reach_the_log_and_the_agent_series(agent, 
     writer.write(broker_connected=True)
     (row,) = agent.store.query("SELECT * FROM agent")
     assert (row["gaps"], row["sensors_troubled"], row["troubles"]) == (1, 1, "fan: unplugged")
+    assert row["gap_frames_max"] == 3
     assert (row["clock_known"], abs(row["clock_error_s"]) < 2) == (1, True)
     agent.run(0)
     assert (caplog.text.count("was killed"), "fan: unplugged" in caplog.text) == (1, True)
@@ -263,6 +267,61 @@ def test_frames_that_a_full_disk_cannot_take_at_the_end_are_counted(small_disk, 
     fill(small_disk)
     with pytest.raises(SpoolError, match="3 frames are lost"):
         agent.run(3, online=False)
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_spool_that_a_full_disk_cannot_make_stops_no_live_frame(
+    small_disk, agent, caplog, is_damaged
+):
+    if is_damaged:
+        agent.spool_path.write_bytes(b"junk" * 2000)
+    fill(small_disk)
+    assert not agent.run(5).failure
+    assert (len(agent.rows()), "sent from memory" in caplog.text) == (5, True)
+    with pytest.raises(SpoolError, match="3 frames are lost"):
+        agent.run(3, online=False)
+
+
+def test_the_spool_is_made_once_the_disk_has_room(small_disk, agent):
+    fill(small_disk)
+    fillers = [each for each in small_disk.iterdir() if each.is_file()]
+
+    def source(start_s):
+        yield from agent.frames(start_s, 3)
+        for each in fillers:
+            each.unlink()
+
+    agent.run(source, online=False)
+    agent.run(0)
+    assert [(row["sequence"], row["flags"]) for row in agent.rows()] == [(0, 0), (1, 0), (2, 0)]
+
+
+def test_a_gaps_bound_covers_frames_that_piled_up_in_memory(agent, monkeypatch):
+    with open_spool(agent.spool_path, 2**30) as spool:
+        killed = Timekeeper(spool)
+        killed.stamp(agent.frame(1, 0, clock.now_s()))
+        monkeypatch.setattr(clock, "EPOCH_OFFSET_S", TRUE_OFFSET_S + 2)
+        killed.tick(frames_in_memory=500)
+        assert 500 < Timekeeper(spool).gap_frames_max < 1100
+
+
+def test_a_stop_keeps_the_frames_that_are_already_cut(agent):
+    def source(start_s):
+        signal.raise_signal(signal.SIGTERM)
+        yield from agent.frames(start_s - 10, 3)
+        yield from itertools.repeat(None)
+
+    assert agent.run(source).tally.sent == 3
+
+
+def test_a_frame_at_a_wrong_rate_is_stored_but_not_judged(agent):
+    def source(start_s):
+        for at_s, frame in agent.frames(start_s, 1):
+            yield Due(at_s, replace(frame, flags=Flags.WRONG_RATE))
+
+    agent.run(source)
+    (row,) = agent.store.query("SELECT * FROM frame WHERE sensor = $sensor", sensor=agent.sensor)
+    assert (row["verdict"], "stated rate" in row["reason"]) == ("bad_signal", True)
 
 
 @pytest.mark.parametrize("seed", range(2))
