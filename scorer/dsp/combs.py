@@ -11,8 +11,9 @@ from scorer.dsp.spectrum import MAINS_HZ, Floats
 
 HARMONICS = np.arange(1, 6, dtype=np.float32)
 HARMONIC_WEIGHTS = np.array([1.0, 0.9, 0.7, 0.5, 0.4], np.float32)
-_SHAFT_HARMONICS = np.arange(1, 9, dtype=np.float32)
+_SHAFT_HARMONICS = np.arange(1, 9, dtype=np.float32)[:, None]
 _SHAFT_WEIGHTS = np.array([1.0, 0.8, 0.7, 0.5, 0.4, 0.4, 0.3, 0.3], np.float32)
+_ENVELOPE_WEIGHTS = 0.6 * _SHAFT_WEIGHTS[:4]
 _SIDEBANDS = np.array([-2, -1, 1, 2], np.float32)
 
 
@@ -29,23 +30,22 @@ def shaft_evidence(
     known_orders: tuple[float, ...],
 ) -> Floats:
     """Score each speed by its harmonics, in the spectrum and in the `strongest` envelope view."""
-    index = envelopes.index(_SHAFT_HARMONICS[:, None] * shaft_hz)
-    evidence = _SHAFT_WEIGHTS @ envelopes.direct[index]
-    evidence += 0.6 * _SHAFT_WEIGHTS[:4] @ np.maximum(strongest[index[:4]] - 1, 0)
+    index = envelopes.index(_SHAFT_HARMONICS * shaft_hz)
+    evidence = _SHAFT_WEIGHTS @ envelopes.direct.take(index)
+    evidence += _ENVELOPE_WEIGHTS @ np.maximum(strongest.take(index[:4]) - 1, 0)
     for order in known_orders:
         evidence += 0.7 * envelopes.direct[envelopes.index(order * shaft_hz)]
     return np.asarray(evidence)
 
 
-def off_multiple(hz: Floats, base_hz: float) -> Floats:
-    """Say how far each frequency is from a multiple of `base_hz`: 0 on one, 1 from 2% away."""
-    multiples = hz / np.float32(base_hz)
-    return np.minimum(np.abs(1 - np.rint(multiples) / multiples) * 50, 1)
+def off_multiples(hz: Floats, shaft_hz: float) -> tuple[Floats, Floats]:
+    """Say how far each frequency is from a multiple of the shaft's, and of either mains'.
 
-
-def off_mains(hz: Floats) -> Floats:
-    """The same for either mains frequency."""
-    return np.minimum(*(off_multiple(hz, mains_hz) for mains_hz in MAINS_HZ))
+    It is 0 on one, and 1 from 2% away.
+    """
+    multiples = hz / np.array([shaft_hz, *MAINS_HZ], np.float32).reshape(-1, *[1] * hz.ndim)
+    off = np.minimum(np.abs(1 - np.rint(multiples) / multiples) * 50, 1)
+    return off[0], np.minimum(off[1], off[2])
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,18 +55,19 @@ class FreeCombs:
     hz: Floats
     index: NDArray[np.intp]
     score: Floats
+    foreignness: Floats
 
     @classmethod
     def search(cls, envelopes: Envelopes, strongest: Floats, shaft_hz: float) -> "FreeCombs":
         """Try the orders that rolling bearings have."""
         hz = grid(2.2, 16.0) * np.float32(shaft_hz)
         index = envelopes.index(HARMONICS[:, None] * hz)
-        return cls(hz, index, HARMONIC_WEIGHTS @ strongest[index])
+        foreignness = np.minimum(*off_multiples(hz, shaft_hz))
+        return cls(hz, index, HARMONIC_WEIGHTS @ strongest.take(index), foreignness)
 
-    def best_foreign(self, shaft_hz: float) -> int:
+    def best_foreign(self) -> int:
         """Return the best comb that neither the shaft nor the mains explains."""
-        foreign = np.minimum(off_multiple(self.hz, shaft_hz), off_mains(self.hz))
-        return int(np.argmax(self.score * np.minimum(0.4 + 1.5 * foreign, 1)))
+        return int((self.score * np.minimum(0.4 + 1.5 * self.foreignness, 1)).argmax())
 
     def best_with_sidebands(self, envelopes: Envelopes, strongest: Floats, shaft_hz: float) -> int:
         """Return the comb that looks most like an inner race's, with sidebands a turn apart."""
@@ -80,4 +81,4 @@ def cage_order(envelopes: Envelopes, strongest: Floats, shaft_hz: float, comb_hz
     orders = grid(0.35, 0.46)[::4]
     centres_hz = np.array([0, 0, comb_hz, comb_hz], np.float32)
     hz = centres_hz[:, None] + np.array([1, 2, -1, 1])[:, None] * orders * shaft_hz
-    return float(orders[np.argmax(strongest[envelopes.index(hz)].sum(axis=0))])
+    return float(orders[np.argmax(strongest[envelopes.index(np.abs(hz))].sum(axis=0))])

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from scorer.dsp.memo import remembered
-from scorer.dsp.spectrum import MAINS_HZ, Floats, Spectrum, taper
+from scorer.dsp.spectrum import MAINS_HZ, Floats, Spectrum, power_of, taper
 
 SEARCH_STEP = 0.0025
 _MOST_BANDS = 16
@@ -47,9 +47,10 @@ class Envelopes:
     segments: int
 
     def index(self, hz: NDArray[np.floating]) -> NDArray[np.intp]:
-        """Return the points nearest to some frequencies."""
-        nearest = np.minimum(np.abs(hz) * self.points_per_hz + 0.5, len(self.direct) - 1)
-        return np.asarray(nearest, np.intp)
+        """Return the points nearest to some frequencies, which are not negative."""
+        nearest = hz * self.points_per_hz
+        nearest += 0.5
+        return np.minimum(nearest, len(self.direct) - 1, out=nearest).astype(np.intp)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +62,11 @@ class _Layout:
     kept: int
     views: Floats
     place: Floats
-    to_knots: Floats
-    from_knots: Floats
+    noise_variance: Floats
+    window: Floats
+    to_mean: Floats
+    hats: Floats
+    per_knot: Floats
 
 
 @remembered
@@ -96,8 +100,11 @@ def _layout(lines: int, revolutions: int, top: int) -> _Layout:
         kept=kept,
         views=views.astype(np.float32),
         place=np.tile(views @ (starts + width / 2) / lines, 2).astype(np.float32),
-        to_knots=(hats / hats.sum(axis=1, keepdims=True)).T.astype(np.float32),
-        from_knots=hats.astype(np.float32),
+        noise_variance=np.tile(views.max(axis=1) / 4, 2).astype(np.float32),
+        window=taper(segments * segment_size, 0.03),
+        to_mean=np.full(segments * segment_size, 1 / (segments * segment_size), np.float32),
+        hats=hats.astype(np.float32),
+        per_knot=(1 / hats.sum(axis=1)).astype(np.float32),
     )
 
 
@@ -106,21 +113,43 @@ def _coarse(number: float) -> int:
     return math.ceil(2 ** (math.ceil(8 * math.log2(max(number, 1))) / 8))
 
 
-def _power(values: NDArray[np.complex64]) -> Floats:
-    magnitude = np.abs(values)
-    magnitude *= magnitude
-    return magnitude
+@remembered
+def _hum_weights(points: int, points_per_hz: float) -> Floats:
+    """Return what plays down the harmonics of either mains frequency."""
+    weights = np.ones(points, np.float32)
+    for mains_hz in MAINS_HZ:
+        hum = np.arange(0, points - 3, mains_hz * points_per_hz)[1:].round().astype(np.intp)
+        weights[hum[:, None] + np.arange(-2, 3)] *= 0.4
+    return weights
 
 
 def _band_powers(spectrum: Spectrum, layout: _Layout) -> Floats:
     """Return the squared envelopes, shape (whitened or plain, bands, time)."""
-    whitened = spectrum.lines * (1 / (np.abs(spectrum.lines) + _TINY))
-    size = layout.segments * layout.segment_size
-    bands = np.zeros((2, len(layout.starts), size), np.complex64)
+    both = np.empty((2, len(spectrum.lines)), np.complex64)
+    both[1] = spectrum.lines
+    gains = np.abs(spectrum.lines)
+    gains += _TINY
+    np.multiply(spectrum.lines, np.reciprocal(gains, out=gains), out=both[0])
+    bands = np.zeros((2, len(layout.starts), len(layout.window)), np.complex64)
     for band, start in enumerate(layout.starts):
-        bands[0, band, : layout.width] = whitened[start : start + layout.width]
-        bands[1, band, : layout.width] = spectrum.lines[start : start + layout.width]
-    return _power(fft.ifft(bands, norm="forward", overwrite_x=True))
+        bands[:, band, : layout.width] = both[:, start : start + layout.width]
+    return power_of(fft.ifft(bands, norm="forward", overwrite_x=True))
+
+
+def _relative_envelopes(bands: Floats, layout: _Layout) -> tuple[Floats, float]:
+    """Return each view's envelope relative to its mean; last that of all bands, and its mean."""
+    views, length = len(layout.views), bands.shape[-1]
+    envelopes = np.empty((2 * views + 1, length), np.float32)
+    weights = layout.views / ((bands @ layout.to_mean)[:, None, :] + _TINY)
+    np.matmul(weights, bands, out=envelopes[:-1].reshape(2, views, -1))
+    bands[1].sum(axis=0, out=envelopes[-1])
+    # The root keeps a lone knock from drowning a weak, steady train of impacts.
+    np.sqrt(envelopes, out=envelopes)
+    means = (envelopes @ layout.to_mean)[:, None] + _TINY
+    envelopes -= means
+    envelopes *= 1 / means
+    envelopes *= layout.window
+    return envelopes, float(means[-1, 0])
 
 
 def _line_powers(envelopes: Floats, spectrum: Spectrum, layout: _Layout) -> Floats:
@@ -130,56 +159,55 @@ def _line_powers(envelopes: Floats, spectrum: Spectrum, layout: _Layout) -> Floa
     """
     kept, segments = layout.kept, layout.segments
     lines = fft.rfft(envelopes.reshape(len(envelopes), segments, -1), norm="forward")
+    flat = lines.reshape(-1)  # one unbroken row is quicker; what crosses the ends is cut off
     power = np.empty((len(envelopes) + 1, 2 * kept), np.float32)
-    power[:-1, 0::2] = _power(lines[..., :kept]).sum(axis=1) * (2 / segments)
-    power[:-1, 1::2] = _power(np.diff(lines[..., : kept + 1])).sum(axis=1) * (1 / segments)
+    for half in (0, 1):
+        if half:
+            np.subtract(flat[1:], flat[:-1], out=flat[:-1])
+        each = power_of(lines)[..., :kept]
+        total = each.sum(axis=1) if segments > 1 else each[:, 0]
+        np.multiply(total, (2 - half) / segments, out=power[:-1, half::2])
 
     # Tones tower over their floor, so the signal's own spectrum needs Hann's low leakage.
-    steps = np.diff(spectrum.lines[: kept * segments + 2])
-    whole = np.append(np.float32(0), _power(np.diff(steps[:-1])) / 3)
-    fine = np.column_stack([whole, _power(steps[:-1])]).ravel()
-    power[-1] = np.roll(fine, segments // 2).reshape(-1, segments).max(axis=1)
+    count, shift = kept * segments, segments // 2
+    fine = np.empty(shift + 2 * count, np.float32)
+    fine[shift] = 0
+    np.multiply(spectrum.hann[: count - 1], 2, out=fine[shift + 2 :: 2])
+    fine[shift + 1 :: 2] = power_of(spectrum.lines[1 : count + 1] - spectrum.lines[:count])
+    fine[:shift] = fine[2 * count :]
+    power[-1] = fine[: 2 * count : segments]
+    for offset in range(1, segments):
+        np.maximum(power[-1], fine[offset : 2 * count : segments], out=power[-1])
     return power
 
 
 def _widen(prominence: Floats) -> None:
     """Spread high lines in place, so that a search in steps of `SEARCH_STEP` cannot miss one."""
-    stride = round(2 / SEARCH_STEP)
+    stride, flat = round(2 / SEARCH_STEP), prominence.reshape(-1)
+    spread = np.empty_like(flat)
     for start in range(stride // 2 + stride // 4, prominence.shape[1] - 2, stride):
-        tail = prominence[:, start:]
-        np.maximum(tail[:, 1:-1], np.maximum(tail[:, :-2], tail[:, 2:]), out=tail[:, 1:-1])
+        np.maximum(flat[:-2], flat[2:], out=spread[1:-1])
+        np.maximum(spread[1:-1], flat[1:-1], out=spread[1:-1])
+        prominence[:, start + 1 : -1] = spread.reshape(prominence.shape)[:, start + 1 : -1]
 
 
 def envelopes_of(spectrum: Spectrum, shaft_hz: float, top_order: float) -> Envelopes:
     """Demodulate a frame, for lines up to `top_order` times the shaft's speed."""
     revolutions = shaft_hz * spectrum.seconds
     layout = _layout(len(spectrum.lines), _coarse(revolutions), _coarse(top_order * revolutions))
-    bands = _band_powers(spectrum, layout)
-    views = len(layout.views)
-    envelopes = np.empty((2 * views + 1, bands.shape[-1]), np.float32)
-    weights = layout.views / (bands.mean(axis=2)[:, None, :] + _TINY)
-    np.matmul(weights, bands, out=envelopes[:-1].reshape(2, views, -1))
-    bands[1].sum(axis=0, out=envelopes[-1])
-    # The root keeps a lone knock from drowning a weak, steady train of impacts.
-    np.sqrt(envelopes, out=envelopes)
-    means = envelopes.mean(axis=1, keepdims=True) + _TINY
-    envelopes -= means
-    envelopes *= taper(envelopes.shape[1], 0.03)
-    envelopes *= 1 / means
-    variance = np.einsum("vt,vt->v", envelopes[:-1], envelopes[:-1]) / envelopes.shape[1]
-
+    envelopes, mean = _relative_envelopes(_band_powers(spectrum, layout), layout)
+    variance = np.vecdot(envelopes[:-1], envelopes[:-1]) / envelopes.shape[1]
     power = _line_powers(envelopes, spectrum, layout)
-    level = power[-2] * np.float64(float(means[-1, 0]) * spectrum.rms) ** 2
+    level = power[-2] * np.float64(mean * spectrum.rms) ** 2
     power[:, :2] = power[:, 2:4]
-    prominence = np.log(power + _TINY)
+    power += _TINY
+    prominence = np.log(power, out=power)
     # A mean of logarithms shrugs off lines as a median would, at a fraction of the cost.
-    floor = (prominence @ layout.to_knots + np.float32(0.58 / layout.segments)) @ layout.from_knots
+    floor = (prominence @ layout.hats.T * layout.per_knot + 0.58 / layout.segments) @ layout.hats
     prominence -= floor
-    np.maximum(prominence, 0, out=prominence)
+    np.maximum(prominence, np.zeros(len(level), np.float32), out=prominence)  # quicker than 0
     points_per_hz = 2 * spectrum.seconds / layout.segments
-    for mains_hz in MAINS_HZ:
-        hum = np.arange(0, len(level) - 3, mains_hz * points_per_hz)[1:].round().astype(np.intp)
-        prominence[-1, hum[:, None] + np.arange(-2, 3)] *= 0.4
+    prominence[-1] *= _hum_weights(len(level), points_per_hz)
     _widen(prominence)
     prominence[:, -1] = level[-1] = 0
     return Envelopes(
@@ -188,7 +216,7 @@ def envelopes_of(spectrum: Spectrum, shaft_hz: float, top_order: float) -> Envel
         direct=prominence[-1],
         level=level,
         place=layout.place,
-        spikiness=np.log(variance * np.tile(4 / layout.views.max(axis=1), 2) + np.float32(1e-3)),
+        spikiness=np.log(variance / layout.noise_variance + 1e-3),
         points_per_hz=points_per_hz,
         segments=layout.segments,
     )

@@ -12,6 +12,7 @@ from scorer.dsp.spectrum import Floats, Spectrum
 
 VELOCITY_BAND_HZ = (10.0, 1000.0)
 _FAULT_NAMES = ("bpfo", "bpfi", "bsf", "ftf")
+_COMB_OF = np.array([0, 1, 2, 0])  # the cage's rate follows from the outer race's
 _HARMONICS = np.arange(1, 4, dtype=np.float32)[:, None]
 _LINE_AND_SKIRT = np.array([-2, 0, 2])
 
@@ -50,7 +51,7 @@ def _velocity_per_acceleration(spectrum: Spectrum) -> float | None:
         return None
     first, weights = _velocity_weights(spectrum.seconds)
     # Drift and sway below the band must not leak into it.
-    power = spectrum.hann_power(first, first + len(weights) - 1)
+    power = spectrum.hann[first - 1 :][: len(weights)]
     return math.sqrt(power @ weights[: len(power)]) if len(power) else None
 
 
@@ -61,7 +62,8 @@ def at_fault_orders(table: OrderTable, orders: FaultOrders, unit: Unit) -> dict[
     """
     suffix, scale = _in_unit(unit)
     envelopes = table.envelopes
-    rates_hz = np.append(table.fault_hz, table.fault_hz[0] * orders.ftf / orders.bpfo)
+    rates_hz = table.fault_hz[_COMB_OF]
+    rates_hz[-1] *= orders.ftf / orders.bpfo
     around = envelopes.index(_HARMONICS * rates_hz)[..., None] + _LINE_AND_SKIRT
     levels = np.sqrt(envelopes.level.take(around, mode="clip").sum(axis=(0, 2))) * scale
     names = [f"envelope_{name}_{suffix}" for name in _FAULT_NAMES]

@@ -18,7 +18,9 @@ def without_knocks(spectrum: Spectrum, rate_hz: float, shaft_hz: float) -> Spect
     Such jumps fill the whole spectrum, and whitening turns them into combs. A defect's
     hardest impacts come with each turn of the cage at least, so they are too many to tower.
     """
-    jumps = np.diff(spectrum.standard, prepend=spectrum.standard[0])
+    jumps = np.empty_like(spectrum.standard)
+    jumps[0] = 0
+    np.subtract(spectrum.standard[1:], spectrum.standard[:-1], out=jumps[1:])
     sizes = np.abs(jumps)
     peaks = np.sort(np.maximum.reduceat(sizes, np.arange(0, len(sizes), len(sizes) // _BLOCKS)))
     knocks = _KNOCKS_PER_REVOLUTION * shaft_hz * spectrum.seconds

@@ -28,8 +28,11 @@ _ERRORS = ((np.arange(2 * COLUMNS) - COLUMNS + 0.5) * SEARCH_STEP).astype(np.flo
 _RATIOS = np.exp(_ERRORS)
 _BLUR = np.exp(-0.5 * ((_ERRORS[:, None] - _ERRORS) / 0.012) ** 2)
 _BLUR /= _BLUR.sum(axis=0).max()
+_NEAR_STATED = combs.grid(0.91, 1.1)
+_COST_OF_DISTANCE = 25 * np.abs(_NEAR_STATED - 1)
 _BLIND_TOP_ORDER = 36.0
 _FAULTS = np.arange(3)
+_DEPTH_HARMONICS = np.array([0, 0, 1])  # in the whitened, the plain and the winning view
 _PER_NAT = np.float32(0.3)
 
 # Each row is the mean of two lines, each given as multiples of (fault rate, shaft, cage).
@@ -53,6 +56,7 @@ class OrderTable:
     Attributes:
         columns: Shape (`ROWS`, `COLUMNS`), for the CNN.
         best: Shape (`ROWS`,): each fault's rows at its own best column, for the AE+FFNN.
+        strongest: Each point's prominence in its best view.
         fault_hz: Where the best outer-race, inner-race and ball combs stand.
         fault_scores: Their weighted mean prominence, in decibels.
     """
@@ -60,6 +64,7 @@ class OrderTable:
     columns: Floats
     best: Floats
     envelopes: Envelopes
+    strongest: Floats
     fault_hz: Floats
     fault_scores: Floats
 
@@ -107,10 +112,10 @@ def _measure_shaft(
     envelopes: Envelopes, strongest: Floats, stated_hz: float, known_orders: tuple[float, ...]
 ) -> tuple[float, float]:
     """Return the speed that the signal shows near the stated one, and how clearly."""
-    ratios = combs.grid(0.91, 1.1)
-    evidence = combs.shaft_evidence(envelopes, strongest, stated_hz * ratios, known_orders)
-    best = np.argmax(evidence - 25 * np.abs(ratios - 1))
-    return stated_hz * float(ratios[best]), float(evidence[best] - evidence.mean())
+    evidence = combs.shaft_evidence(envelopes, strongest, stated_hz * _NEAR_STATED, known_orders)
+    best = (evidence - _COST_OF_DISTANCE).argmax()
+    clarity = float(evidence[best]) - float(evidence.sum()) / len(evidence)
+    return stated_hz * float(_NEAR_STATED[best]), clarity
 
 
 def _blank(envelopes: Envelopes, shaft_hz: float, orders: tuple[float, ...]) -> None:
@@ -136,39 +141,44 @@ def _fault_rows(
     scores = HARMONIC_WEIGHTS @ harmonics
     peaks = scores.max(axis=2)
     half = len(prominence) // 2
-    whitened, plain = peaks[:half].argmax(axis=0), half + peaks[half:].argmax(axis=0)
+    views = np.empty((3, 3), np.intp)
+    whitened, plain, view = views
+    views[:2] = peaks.reshape(2, half, 3).argmax(axis=1)
+    plain += half
+    heights = peaks[views[:2], _FAULTS]
     # Beating tones fake lines in a plain view, so it has to win by a margin.
-    view = np.where(peaks[whitened, _FAULTS] > 0.6 * peaks[plain, _FAULTS], whitened, plain)
-    beside = envelopes.index((_BESIDE @ rates_hz.T).transpose(2, 0, 1)[..., None] * _RATIOS)
+    view[:] = np.where(heights[0] > 0.6 * heights[1], whitened, plain)
+    chosen, chosen_scores = harmonics[views, _FAULTS], scores[views, _FAULTS]
+    beside = envelopes.index(np.abs(_BESIDE @ rates_hz.T).transpose(1, 2, 0)[..., None] * _RATIOS)
+    starts = views * prominence.shape[1]
+    beside += starts[2, :, None, None]
+    pairs, direct = prominence.take(beside), envelopes.direct.take(index)
 
     rows = np.empty((3, _FAULT_ROWS, len(_RATIOS)), np.float32)
-    rows[:, 0:5] = harmonics[whitened, _FAULTS]
-    rows[:, 5:10] = harmonics[plain, _FAULTS]
+    rows[:, 0:5], rows[:, 5:10] = chosen[0], chosen[1]
     # Depth of modulation. Unlike prominence, it does not grow with bandwidth or length.
-    rows[:, 10] = rows[:, 0] + floor[whitened[:, None], index[:, 0]] + 7
-    rows[:, 11] = rows[:, 5] + floor[plain[:, None], index[:, 0]] + 7
-    rows[:, 12] = harmonics[view, _FAULTS, 1] + floor[view[:, None], index[:, 1]] + 7
-    rows[:, 13:24] = prominence[view[:, None, None, None], beside].sum(axis=2) * 0.5
+    lines = index.take(_DEPTH_HARMONICS, axis=1) + starts.T[..., None]
+    rows[:, 10:13] = prominence.take(lines) + floor.take(lines) + 7
+    rows[:, 13:24] = (pairs[0] + pairs[1]) * 0.5
     # A ball that slips and tumbles leaves a broad hump instead of a line.
     humps = harmonics[:half, :, :2] @ _BLUR
-    rows[:, 24:26] = 2 * humps[humps.sum(axis=2).max(axis=2).argmax(axis=0), _FAULTS]
-    rows[:, 26] = envelopes.direct[index[:, :2]].sum(axis=1) * 0.5
-    rows[:, 27] = scores[view, _FAULTS] * 0.4
+    widest = (humps[:, :, 0] + humps[:, :, 1]).max(axis=2).argmax(axis=0)
+    rows[:, 24:26] = 2 * humps[widest, _FAULTS]
+    rows[:, 26] = (direct[:, 0] + direct[:, 1]) * 0.5
+    rows[:, 27] = chosen_scores[2] * 0.4
     rows[:, 28] = envelopes.spikiness[view, None] * 2
     rows[:, :29] *= _PER_NAT
-    rows[:, 29] = 1 - combs.off_multiple(hz, measured_hz)
-    rows[:, 30] = 1 - combs.off_mains(hz)
+    off_shaft, off_mains = combs.off_multiples(hz, measured_hz)
+    rows[:, 29], rows[:, 30] = 1 - off_shaft, 1 - off_mains
     rows[:, 31] = envelopes.place[view, None]
-    both = scores[whitened, _FAULTS] + 0.4 * scores[plain, _FAULTS]
+    both = chosen_scores[0] + 0.4 * chosen_scores[1]
     return rows, (both + 3 * rows[:, 24]).argmax(axis=1)
 
 
-def _foreign_comb(
-    envelopes: Envelopes, free: FreeCombs, fault_hz: Floats, measured_hz: float
-) -> list[float]:
+def _foreign_comb(envelopes: Envelopes, free: FreeCombs, fault_hz: Floats) -> list[float]:
     """Describe the strongest comb at any rate: a wrong speed or bearing must not hide a fault."""
-    best = free.best_foreign(measured_hz)
-    index, hz = free.index[:, best], free.hz[best : best + 1]
+    best = free.best_foreign()
+    index, hz = free.index[:, best], float(free.hz[best])
     scores = envelopes.prominence[:, index] @ HARMONIC_WEIGHTS
     half = len(scores) // 2
     view = int(scores[:half].argmax())
@@ -177,8 +187,8 @@ def _foreign_comb(
         0.1 * float(scores[view]),
         0.1 * float(scores[half:].max()),
         0.3 * float(depth),
-        float(np.minimum(combs.off_multiple(hz, measured_hz), combs.off_mains(hz))[0]),
-        min(50 * float(np.abs(fault_hz / hz - 1).min()), 1),
+        float(free.foreignness[best]),
+        min(1, *(50 * abs(each / hz - 1) for each in fault_hz.tolist())),
     ]
 
 
@@ -201,7 +211,7 @@ def order_table(
     else:
         shaft_hz = measured_hz
         inner = free.best_with_sidebands(envelopes, strongest, shaft_hz)
-        found_hz = free.hz[[int(free.score.argmax()), inner, free.best_foreign(shaft_hz)]]
+        found_hz = free.hz[[int(free.score.argmax()), inner, free.best_foreign()]]
         strikes = (found_hz / shaft_hz).tolist()
         cage = combs.cage_order(envelopes, strongest, shaft_hz, float(found_hz[2]))
     rates_hz = np.array([(strike, 1, cage) for strike in strikes], np.float32) * shaft_hz
@@ -228,17 +238,19 @@ def order_table(
             *(math.log(strike / 6) for strike in strikes),
             0.6 * envelopes.spikiness[len(envelopes.spikiness) // 2 - 1],
             0.6 * envelopes.spikiness.max(),
-            *_foreign_comb(envelopes, free, fault_hz, measured_hz),
+            *_foreign_comb(envelopes, free, fault_hz),
         ],
         np.float32,
     )[:, None]
-    np.clip(table, -4, 4, out=table)
-    best = np.append(best_faults.clip(-4, 4), common[:, guesses[best_faults[:, 27].argmax()]])
+    table.clip(-4, 4, out=table)
+    best_common = common[:, guesses[best_faults[:, 27].argmax()]]
+    best = np.concatenate([best_faults.clip(-4, 4).ravel(), best_common])
     heights = (best_faults[:, :10].reshape(3, 2, 5) @ HARMONIC_WEIGHTS).max(axis=1)
     return OrderTable(
         columns=np.maximum(table[:, 0::2], table[:, 1::2]),
         best=best,
         envelopes=envelopes,
+        strongest=strongest,
         fault_hz=fault_hz,
         fault_scores=heights * (DB_PER_NAT / (_PER_NAT * HARMONIC_WEIGHTS.sum())),
     )

@@ -63,20 +63,22 @@ def _drops_out(repeats: np.typing.NDArray[np.bool_]) -> bool:
 
 
 @remembered
-def _beside_mains(count: int, seconds: float, mains_hz: float) -> Floats:
-    """Return 0 for those of lines 1 to `count` that hum can reach, and 1 for the others."""
-    hz = np.arange(1, count + 1) / seconds
+def _beside_mains(count: int, seconds: float) -> Floats:
+    """Return for each mains 0 at those of lines 1 to `count` that hum can reach, and then all 1."""
+    hz, mains_hz = np.arange(1, count + 1) / seconds, np.array(MAINS_HZ)[:, None]
     nearest_hz = np.clip(np.rint(hz / mains_hz), 1, _HUM_HARMONICS) * mains_hz
-    return (np.abs(hz - nearest_hz) > 3 / seconds + _MAINS_TOLERANCE * hz).astype(np.float32)
+    beside = np.abs(hz - nearest_hz) > 3 / seconds + _MAINS_TOLERANCE * hz
+    return np.vstack([beside, np.ones(count)]).astype(np.float32)
 
 
 def _is_hum(spectrum: Spectrum) -> bool:
     """Say whether mains hum is most of the signal, and the rest is nothing or plain noise."""
-    power = spectrum.hann_power(1, len(spectrum.lines))
-    for mains_hz in MAINS_HZ:
-        rest = power * _beside_mains(len(power), spectrum.seconds, mains_hz)
-        share = float(rest.sum() / (power.sum() + 1e-20))
-        if share < 1e-3 or (share < 0.5 and _is_noise(rest)):
+    power = spectrum.hann
+    masks = _beside_mains(len(power), spectrum.seconds)
+    *rests, total = (masks @ power).tolist()
+    for mains_hz, mask, rest in zip(MAINS_HZ, masks, rests, strict=False):
+        share = rest / (total + 1e-20)
+        if share < 1e-3 or (share < 0.5 and _is_noise(power * mask)):
             return not _slips(power, spectrum.seconds, mains_hz)
     return False
 
@@ -105,8 +107,8 @@ def _is_noise(power: Floats) -> bool:
     if _is_featureless(power):
         return True
     bands = power[: len(power) // _BANDS * _BANDS].reshape(_BANDS, -1)
-    means = bands.sum(axis=1) / np.maximum(np.count_nonzero(bands, axis=1), 1)
-    passed = means[1:4].mean()
+    means = bands.sum(axis=1) / np.maximum((bands > 0).sum(axis=1), 1)
+    passed = means[1:4].sum() / 3
     if means[-1] > passed / 10 or (means[2:] > 2 * np.minimum.accumulate(means[1:-1])).any():
         return False
     cut = 1 + int(np.argmax(means[1:] < passed / 2))
@@ -120,13 +122,13 @@ def _is_featureless(power: Floats) -> bool:
     if width < 2:
         return False
     bands = power[: (_BANDS + 1) * width].reshape(-1, width)
-    counts = np.count_nonzero(bands, axis=1)
+    counts = (bands > 0).sum(axis=1)
     if counts.min() < 2:
         return False
     means = bands.sum(axis=1) / counts
     # Under Hann's window, about every second line is independent.
     bumps = _off_smooth_slope() @ np.log(means[1:])
-    if np.mean(bumps**2 * counts[1:] / 2) > 2.2:
+    if bumps**2 @ counts[1:] / (2 * _BANDS) > 2.2:
         return False
     highest = math.log(len(power)) + 9
     if (bands[1:].max(axis=1) > highest * means[1:]).any():
@@ -139,10 +141,12 @@ def _is_featureless(power: Floats) -> bool:
 
 def check_broadband(spectrum: Spectrum) -> None:
     """Raise `NotJudgedError` for pure tones: whitening would read their rounding as impacts."""
-    power = spectrum.hann_power(1, len(spectrum.lines))
+    power = spectrum.hann
     tones = min(_TONE_LINES, len(power) // 8)
-    rest = np.partition(power, -tones)[:-tones]
-    if rest.sum() < _LEAST_NOISE * power.sum():
+    least = _LEAST_NOISE * power.sum()
+    if np.count_nonzero(power >= least) > tones:  # settles most frames without a partition
+        return
+    if np.partition(power, -tones)[:-tones].sum() < least:
         raise NotJudgedError(BAD_SIGNAL, "only pure tones or drift, which no machine gives")
 
 
@@ -150,10 +154,9 @@ def check_running(spectrum: Spectrum, unit: Unit) -> None:
     """Raise `NotJudgedError` if nothing shows that a machine runs: silence is not health."""
     if unit.in_g and spectrum.rms * unit.in_g < _RESTING_G:
         raise NotJudgedError(STOPPED, f"the vibration is below {_RESTING_G:g} g")
-    power = spectrum.hann_power(1, len(spectrum.lines))
-    for mains_hz in MAINS_HZ:
-        rest = power * _beside_mains(len(power), spectrum.seconds, mains_hz)
-        if _is_noise(rest) and not _slips(power, spectrum.seconds, mains_hz):
+    power = spectrum.hann
+    for mains_hz, mask in zip(MAINS_HZ, _beside_mains(len(power), spectrum.seconds), strict=False):
+        if _is_noise(power * mask) and not _slips(power, spectrum.seconds, mains_hz):
             if spectrum.rms * (unit.in_g or 0) > _LOUDEST_REST_G:
                 raise NotJudgedError(BAD_SIGNAL, "only loud noise; check the sensor and its cable")
             raise NotJudgedError(

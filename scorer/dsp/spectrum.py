@@ -1,5 +1,6 @@
 """The one Fourier transform of a frame, which the indicators and the envelopes share."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,17 +20,22 @@ class Spectrum:
     Attributes:
         standard: The samples, with zero mean and unit variance.
         lines: `1 / seconds` hertz apart. Their squared magnitudes sum to about 1.
+        hann: The power of each line but the first and the last, under Hann's window.
         rms: Restores the signal's own scale. Keeping it apart keeps float32 within its range.
     """
 
     standard: Floats
     lines: NDArray[np.complex64]
+    hann: Floats
     seconds: float
     rms: float
 
-    def hann_power(self, first: int, last: int) -> Floats:
-        """Return the power of lines `first` (1 or more) to `last` under Hann's window."""
-        return np.asarray(np.abs(np.diff(self.lines[first - 1 : last + 2], 2)) ** 2 / 6)
+
+def power_of(values: NDArray[np.complex64]) -> Floats:
+    """Return the squared magnitudes."""
+    magnitude = np.abs(values)
+    magnitude *= magnitude
+    return magnitude
 
 
 @remembered
@@ -50,9 +56,14 @@ def _unit_power_taper(count: int) -> Floats:
 
 def spectrum_of(signal: Floats, rate_hz: float) -> Spectrum:
     """Standardise one channel and transform it, less a few last samples that would slow the FFT."""
-    centred = signal - signal.mean(dtype=np.float64)
-    rms = float(np.sqrt(centred @ centred / len(centred)))
-    standard = (centred * (1 / rms if rms else 0)).astype(np.float32)
+    centred = signal.astype(np.float64)
+    centred -= centred.sum() / len(centred)
+    rms = math.sqrt(centred @ centred / len(centred))
+    centred *= 1 / rms if rms else 0
+    standard = centred.astype(np.float32)
     count = fft.prev_fast_len(len(standard), real=True)
     lines = fft.rfft(standard[:count] * _unit_power_taper(count))
-    return Spectrum(standard, lines, count / rate_hz, rms)
+    steps = lines[1:] - lines[:-1]
+    hann = power_of(steps[1:] - steps[:-1])
+    hann *= 1 / 6
+    return Spectrum(standard, lines, hann, count / rate_hz, rms)

@@ -1,5 +1,6 @@
 """Finds the shaft's speed within a range, and checks a stated one."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ _SHAFT_WEIGHT = 0.45
 _COMB_WEIGHT = 0.45
 _NEGLIGIBLE = 0.04
 _LEAD_OF_STATED = 2.3
+_FURTHER_LEAD = 1.5 * _LEAD_OF_STATED  # over a speed at which the comb would be no fault's
 
 
 class Candidate(NamedTuple):
@@ -75,16 +77,17 @@ def rival_speed(
     another fault's, or if `anywhere`, all within a factor of 1.8. The stated speed starts ahead, so
     a rival is likely only where the shaft's harmonics clearly stand at it.
     """
-    envelopes = table.envelopes
-    near_hz = table.fault_hz[fault] / np.array(strikes)[:, None] * combs.grid(0.985, 1.015)
-    leads = np.full(near_hz.shape, _LEAD_OF_STATED)
-    leads[fault] = np.inf
-    ratios = np.append(combs.grid(0.55, 0.93), combs.grid(1.07, 1.8)) if anywhere else np.empty(0)
-    shaft_hz = np.append(near_hz, near_hz[fault].mean() * ratios)
-    evidence = combs.shaft_evidence(
-        envelopes, envelopes.prominence.max(axis=0), shaft_hz, known_orders
-    )
-    stated = evidence[: near_hz.size].reshape(near_hz.shape)[fault].max()
-    evidence -= stated + np.append(leads, np.full(len(ratios), 2.5 * _LEAD_OF_STATED))
+    near = combs.grid(0.985, 1.015)
+    near_hz = table.fault_hz[fault] / np.array(strikes)[:, None] * near
+    shaft_hz = near_hz.ravel()
+    if anywhere:
+        ratios = np.append(combs.grid(0.55, 0.93), combs.grid(1.07, 1.8))
+        shaft_hz = np.append(near_hz, near_hz[fault].mean() * ratios)
+    evidence = combs.shaft_evidence(table.envelopes, table.strongest, shaft_hz, known_orders)
+    own = evidence[fault * len(near) :][: len(near)]
+    stated = float(own.max())
+    own[:] = -np.inf
+    evidence[near_hz.size :] -= _FURTHER_LEAD
     best = evidence.argmax()
-    return Candidate(float(shaft_hz[best]), float(1 + np.tanh(evidence[best])) / 2)
+    margin = float(evidence[best]) - stated - _LEAD_OF_STATED
+    return Candidate(float(shaft_hz[best]), (1 + math.tanh(margin)) / 2)

@@ -17,6 +17,7 @@ _LOWEST_RATE_HZ = 4000
 _SURE_OF_SPEED = 0.7
 _FIRM_MATCH = 0.9
 _MOST_DOUBT = 0.6  # the signal may question a stated speed, but never overrules it
+_NO_DOUBT = 1e-7  # below the precision of the networks' own numbers
 _RACES_APART = 1.02
 
 
@@ -50,9 +51,11 @@ def with_type_checked(
         low_rpm, high_rpm = kinematics.rpm_range or (0, np.inf)
         if low_rpm <= 60 * speed.shaft_hz <= high_rpm:  # the search has weighed it already
             return found
-    faults = [classes.index(fault) for fault in BY_ROW]
-    moved = probabilities[:, [faults[named]]] * (_MOST_DOUBT * speed.probability)
-    probabilities[:, faults] += moved * np.where(np.arange(3) == named, -1, 0.5)
+    if speed.probability < _NO_DOUBT:
+        return found
+    shares = [(-1.0 if name == found.verdict else 0.5) * (name in BY_ROW) for name in classes]
+    doubted = probabilities[:, classes.index(found.verdict), None]
+    probabilities += doubted * (_MOST_DOUBT * speed.probability) * shares
     checked = assessment_of(probabilities, classes)
     if speed.probability < 0.5:
         return checked

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bearingwatch.assessment import NORMAL, UNCLEAR, Assessment
+from bearingwatch.assessment import MEMBERS, NORMAL, UNCLEAR, Assessment
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.units import Unit
 from scorer.dsp import indicators
@@ -37,8 +37,10 @@ class EnvelopeFrontEnd:
         spectra = mended(spectra, rate_hz, kinematics)
         speeds = speeds_of(spectra[0], rate_hz, kinematics)
         tables = [tables_of(spectra, speed.shaft_hz, kinematics) for speed in speeds]
-        each_speed = [self._probabilities(each) for each in tables]
-        mixed = np.average(each_speed, axis=0, weights=[speed.probability for speed in speeds])
+        total = sum(speed.probability for speed in speeds)
+        mixed = np.zeros((1 + len(MEMBERS), len(self._classes)), np.float32)
+        for speed, each in zip(speeds, tables, strict=True):
+            mixed += self._probabilities(each) * (speed.probability / total)
 
         found, table = assessment_of(mixed, self._classes), tables[0][0]
         if found.verdict in doubts.BY_ROW and set(doubts.BY_ROW) <= set(self._classes):

@@ -21,7 +21,7 @@ def assessment_of(probabilities: Floats, classes: Sequence[str]) -> Assessment:
 
 def highest(channels: Iterable[dict[str, float]]) -> dict[str, float]:
     """Return each indicator's highest level."""
-    found: dict[str, float] = {}
-    for levels in channels:
-        found |= {name: max(level, found.get(name, level)) for name, level in levels.items()}
+    found, *others = channels
+    for levels in others:
+        found = found | {name: max(level, found.get(name, level)) for name, level in levels.items()}
     return found

@@ -66,7 +66,7 @@ def views_of(signal: Floats, rate_hz: float, unit: Unit, kinematics: Kinematics)
     """Analyse one channel of at least `FEWEST_SAMPLES`."""
     samples = (signal - np.float32(signal.mean(dtype=np.float64))) * np.float32(unit.in_g or 1)
     spectrum = spectrum_of(samples, rate_hz)
-    power = spectrum.hann_power(1, len(spectrum.lines) - 2)
+    power = spectrum.hann
     return Views(
         unit="g" if unit.in_g else "uncalibrated",
         rate_hz=rate_hz,

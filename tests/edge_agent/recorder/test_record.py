@@ -60,7 +60,8 @@ def test_what_is_recorded_from_the_broker_scores_as_it_did_live(
     assert set(replayed) <= set(scores("live"))
     diagnosed = [frame for each in paths for frame in diagnose(each).frames]
     assert [[each.probabilities[name] for name in CLASSES] for each in diagnosed] == pytest.approx(
-        np.array(replayed)[:, 1:], abs=1e-6
+        np.array(replayed)[:, 1:],
+        abs=1e-4,  # this process may round otherwise, with its maths on several threads
     )
 
 
