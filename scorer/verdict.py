@@ -1,16 +1,22 @@
 """From probabilities to a verdict, for a frame and for a whole recording."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+import struct
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from statistics import fmean, median
+from functools import partial
+from itertools import compress
+
+import numpy as np
 
 from bearingwatch.assessment import BALL, NORMAL, STOPPED, UNCLEAR, Assessment
+from bearingwatch.recordings.series import Scratch
 
 # A fault is named once it is more likely than not, and holds this share of the faults' total.
 _CLEAR_SHARE = 0.6
 _A_FEW = 5
+_LEVEL_BYTES_IN_MEMORY = 2**16
 
 
 def decide(probabilities: dict[str, float]) -> tuple[str, str]:
@@ -28,55 +34,94 @@ def decide(probabilities: dict[str, float]) -> tuple[str, str]:
 
 def summarise(frames: Sequence[Assessment]) -> Assessment:
     """Judge a recording by its frames' mean probabilities. Levels and speed are medians."""
-    judged = [frame for frame in frames if frame.probabilities]
-    verdict, reason = _commonest(frames)
-    counted = judged or frames
-    names = dict.fromkeys(name for frame in counted for name in frame.indicators)
-    speeds = [frame.rpm for frame in counted if frame.rpm is not None]
+    every, judged, others = _Tally(), _Tally(), _Tally()
+    for frame in frames:
+        every.count(frame)
+        group = judged if frame.probabilities else others
+        group.count(frame)
+        group.keep_levels(frame)
+    counted = judged if judged.total else others
+    verdict, reason = every.commonest()
     summary = Assessment(
         verdict=verdict,
         reason=reason,
-        indicators={
-            name: median(frame.indicators[name] for frame in counted if name in frame.indicators)
-            for name in names
-        },
-        rpm=median(speeds) if speeds else None,
-        scoring_ms=sum(frame.scoring_ms for frame in frames),
+        indicators={name: _median(levels) for name, levels in counted.levels.items()},
+        rpm=_median(counted.speeds) if counted.speeds.size else None,
+        scoring_ms=every.scoring_ms,
     )
     # Frames unlike a `raw` model's training data are unclear, and have no probabilities.
-    unfamiliar = [each for each in frames if each.verdict == UNCLEAR and not each.probabilities]
-    if unfamiliar and len(unfamiliar) >= len(judged):
-        return replace(summary, verdict=UNCLEAR, reason=unfamiliar[0].reason)
-    stops = sum(frame.verdict == STOPPED for frame in frames) if len(judged) >= _A_FEW else 0
-    if 3 * len(judged) < len(frames) - stops or not judged:
-        others = [each for each in frames if not each.probabilities]
-        verdict, reason = _commonest(others)
+    if others.verdicts[UNCLEAR] >= max(judged.total, 1):
+        return replace(summary, verdict=UNCLEAR, reason=others.reasons[UNCLEAR])
+    stops = every.verdicts[STOPPED] if judged.total >= _A_FEW else 0
+    if 3 * judged.total < every.total - stops or not judged.total:
+        verdict, reason = others.commonest()
         return replace(summary, verdict=verdict, reason=reason)
-    verdict, reason = decide(_mean([frame.probabilities for frame in judged]))
+    probabilities, members = _means(each for each in frames if each.probabilities)
+    verdict, reason = decide(probabilities)
     if verdict == UNCLEAR == summary.verdict:
         reason = summary.reason
-    if verdict in (NORMAL, UNCLEAR) and len(judged) >= _A_FEW:
+    if verdict in (NORMAL, UNCLEAR) and judged.total >= _A_FEW:
         # A ball's defect meets the races only now and then, so it may show in just some frames.
-        worst_first = sorted(judged, key=lambda frame: -frame.probabilities.get(BALL, 0))
-        worse_half = worst_first[: math.ceil(len(judged) / 2)]
-        if decide(_mean([frame.probabilities for frame in worse_half]))[0] == BALL:
-            verdict, judged = BALL, worse_half
+        worse = _means(_worse_half(frames, judged.total))
+        if decide(worse[0])[0] == BALL:
+            verdict, (probabilities, members) = BALL, worse
             reason = "it comes and goes; the probabilities are of the worse half of the frames"
     return replace(
-        summary,
-        verdict=verdict,
-        reason=reason,
-        probabilities=_mean([frame.probabilities for frame in judged]),
-        members={
-            name: _mean([each.members[name] for each in judged]) for name in judged[0].members
-        },
+        summary, verdict=verdict, reason=reason, probabilities=probabilities, members=members
     )
 
 
-def _commonest(frames: Sequence[Assessment]) -> tuple[str, str]:
-    verdict, _ = Counter(frame.verdict for frame in frames).most_common(1)[0]
-    return verdict, next(frame.reason for frame in frames if frame.verdict == verdict)
+class _Tally:
+    """What a summary needs of some frames, so that the frames need not stay in memory."""
+
+    def __init__(self) -> None:
+        self.total, self.scoring_ms = 0, 0.0
+        self.verdicts = Counter[str]()
+        self.reasons: dict[str, str] = {}
+        self.levels = defaultdict[str, Scratch](partial(Scratch, _LEVEL_BYTES_IN_MEMORY))
+        self.speeds = Scratch(_LEVEL_BYTES_IN_MEMORY)
+
+    def count(self, frame: Assessment) -> None:
+        self.total += 1
+        self.scoring_ms += frame.scoring_ms
+        self.verdicts[frame.verdict] += 1
+        self.reasons.setdefault(frame.verdict, frame.reason)
+
+    def keep_levels(self, frame: Assessment) -> None:
+        for name, level in frame.indicators.items():
+            self.levels[name].append(struct.pack("d", level))
+        if frame.rpm is not None:
+            self.speeds.append(struct.pack("d", frame.rpm))
+
+    def commonest(self) -> tuple[str, str]:
+        verdict, _ = self.verdicts.most_common(1)[0]
+        return verdict, self.reasons[verdict]
 
 
-def _mean(each: Sequence[dict[str, float]]) -> dict[str, float]:
-    return {name: fmean(probabilities[name] for probabilities in each) for name in each[0]}
+def _median(values: Scratch) -> float:
+    return float(np.median(np.frombuffer(values.read(0, values.size))))
+
+
+def _worse_half(frames: Sequence[Assessment], judged: int) -> Iterable[Assessment]:
+    """Return the half of the judged frames in which a ball fault is likeliest."""
+    ball = np.fromiter(
+        (each.probabilities.get(BALL, 0) if each.probabilities else -1 for each in frames), float
+    )
+    chosen = np.zeros(len(ball), bool)
+    chosen[np.argsort(-ball, kind="stable")[: math.ceil(judged / 2)]] = True
+    return compress(frames, chosen)
+
+
+def _means(frames: Iterable[Assessment]) -> tuple[dict[str, float], dict[str, dict[str, float]]]:
+    """Return the ensemble's mean probabilities, and each member's."""
+    count, sums = 0, defaultdict[str, defaultdict[str, float]](lambda: defaultdict(float))
+    for frame in frames:
+        count += 1
+        for member, probabilities in (("", frame.probabilities), *frame.members.items()):
+            for name, probability in probabilities.items():
+                sums[member][name] += probability
+    means = {
+        member: {name: total / count for name, total in totals.items()}
+        for member, totals in sums.items()
+    }
+    return means.pop(""), means

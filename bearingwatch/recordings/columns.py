@@ -1,20 +1,22 @@
 """Sorts named series of numbers into clocks, speeds and vibration, for any tabular format."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.recordings import labels
-from bearingwatch.recordings.contents import Channel, Contents, Samples, blocks_from_memory
+from bearingwatch.recordings.contents import Channel, Contents, Samples
+from bearingwatch.recordings.series import Numbers, Series
 from bearingwatch.recordings.timebase import rate_from_times, runs_like_a_clock
 from bearingwatch.units import Unit
 
 # A clock with no unit that gives less is counting milliseconds or samples, not seconds.
 MIN_PLAUSIBLE_RATE_HZ = 500
 STEADY_SPEED_SPREAD = 0.03
+MOST_SPEEDS = 200_000
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -29,7 +31,7 @@ class Column:
 
     name: str
     label: str
-    values: NDArray[np.float64]
+    values: Series
     rate_hz: float | None = None
     rpm: float | None = None
     unit_label: str = ""
@@ -48,30 +50,37 @@ def contents_of(
         elif not labels.names_counter(column.label):
             vibration.append(column)
     channels, signals = [], []
-    for length in dict.fromkeys(len(column.values) for column in vibration):
+    for length in dict.fromkeys(column.values.length for column in vibration):
         try:
             rate_hz, flaw = _clock_rate(_of_length(clocks, length), place), ""
         except BearingwatchError as error:
             rate_hz, flaw = None, str(error)
         rpm = _steady_rpm(_of_length(speeds, length))
         for column in _of_length(vibration, length):
-            unit, signal = _acceleration(column)
-            signals.append(signal)
+            signals.append(column)
             channels.append(
                 Channel(
                     name=column.name,
                     sample_count=length,
                     rate_hz=column.rate_hz or rate_hz,
-                    unit=unit,
+                    unit=_unit(column)[0],
                     rpm=rpm if column.rpm is None else column.rpm,
-                    flaw=flaw or _flaw(column, signal, place),
+                    flaw=flaw or _flaw(column, place),
                 )
             )
-    return Contents(channels=channels, read_blocks=blocks_from_memory(signals), warnings=warnings)
+    return Contents(channels=channels, read_blocks=partial(_blocks, signals), warnings=warnings)
+
+
+def _blocks(signals: Sequence[Column], indices: Sequence[int], length: int) -> Iterator[Samples]:
+    chosen = [signals[index] for index in indices]
+    scales = [_unit(column)[1] for column in chosen]
+    for start in range(0, chosen[0].values.length, length):
+        parts = (column.values.part(start, start + length) for column in chosen)
+        yield np.stack(list(map(_samples, parts, scales)))
 
 
 def _of_length(columns: Sequence[Column], length: int) -> list[Column]:
-    return [column for column in columns if len(column.values) == length]
+    return [column for column in columns if column.values.length == length]
 
 
 def _clock_rate(clocks: Sequence[Column], place: Callable[[int], str]) -> float | None:
@@ -88,7 +97,9 @@ def _clock_rate(clocks: Sequence[Column], place: Callable[[int], str]) -> float 
 def _steady_rpm(speeds: Sequence[Column]) -> float | None:
     if len(speeds) != 1:
         return None
-    low, middle, high = np.percentile(speeds[0].values, [1, 50, 99])
+    step = 1 + speeds[0].values.length // MOST_SPEEDS
+    spread = np.concatenate([block[::step].copy() for _, block in speeds[0].values.blocks()])
+    low, middle, high = np.percentile(spread, [1, 50, 99])
     return float(middle) if middle > 0 and high - low <= STEADY_SPEED_SPREAD * middle else None
 
 
@@ -97,19 +108,26 @@ def _unit_word(column: Column) -> str:
     return own if own and labels.is_unit(own) else labels.last_word(column.unit_label)
 
 
-def _acceleration(column: Column) -> tuple[Unit, Samples]:
-    unit, scale = labels.ACCELERATION_UNITS.get(_unit_word(column), (Unit.UNKNOWN, 1.0))
+def _unit(column: Column) -> tuple[Unit, float]:
+    return labels.ACCELERATION_UNITS.get(_unit_word(column), (Unit.UNKNOWN, 1.0))
+
+
+def _samples(values: Numbers, scale: float) -> Samples:
     with np.errstate(over="ignore"):
-        return unit, (column.values * scale).astype(np.float32)
+        return (values * scale).astype(np.float32)
 
 
-def _flaw(column: Column, signal: Samples, place: Callable[[int], str]) -> str:
+def _flaw(column: Column, place: Callable[[int], str]) -> str:
     if _unit_word(column) in labels.NOT_ACCELERATION:
         return f"{column.name!r} is a velocity or a displacement, and scoring needs acceleration"
-    if (bad := np.flatnonzero(~np.isfinite(signal))).size:
+    first, count, scale = 0, 0, _unit(column)[1]
+    for start, block in column.values.blocks():
+        if (bad := np.flatnonzero(~np.isfinite(_samples(block, scale)))).size:
+            first, count = first if count else start + int(bad[0]), count + bad.size
+    if count:
         return (
-            f"{column.name!r} is blank, NaN or not a number at {place(int(bad[0]))}"
-            f"{f' and {bad.size - 1} more' if bad.size > 1 else ''}. "
+            f"{column.name!r} is blank, NaN or not a number at {place(first)}"
+            f"{f' and {count - 1} more' if count > 1 else ''}. "
             "Missing samples are not made up: keep an unbroken stretch"
         )
     return ""

@@ -50,13 +50,3 @@ class Contents:
     frame_rpms: tuple[float, ...] = ()
     own_channel: int | None = None
     kinematics: Kinematics = field(default_factory=Kinematics)
-
-
-def blocks_from_memory(signals: Sequence[Samples]) -> BlockReader:
-    """Return the block reader of a format that is read whole."""
-
-    def read_blocks(indices: Sequence[int], length: int) -> Iterator[Samples]:
-        for start in range(0, len(signals[indices[0]]), length):
-            yield np.stack([signals[index][start : start + length] for index in indices])
-
-    return read_blocks

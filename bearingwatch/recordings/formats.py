@@ -13,14 +13,14 @@ from bearingwatch.recordings.contents import Contents
 
 @dataclass(frozen=True, slots=True)
 class Format:
-    """A reader's module, imported on first use, and its limit: None where it streams."""
+    """A reader's module, imported on first use, and its limit: None where it has none."""
 
     module: str
     suffixes: tuple[str, ...]
     max_megabytes: int | None
 
 
-DELIMITED = Format("delimited", (".csv", ".tsv", ".txt", ".dat", ".asc"), max_megabytes=500)
+DELIMITED = Format("delimited", (".csv", ".tsv", ".txt", ".dat", ".asc"), max_megabytes=2000)
 FORMATS = (
     Format("audio", (".wav", ".flac"), max_megabytes=None),
     Format("matlab", (".mat",), max_megabytes=1000),

@@ -11,6 +11,8 @@ from bearingwatch.errors import BearingwatchError
 from bearingwatch.recordings import labels
 from bearingwatch.recordings.columns import Column, contents_of
 from bearingwatch.recordings.contents import Contents
+from bearingwatch.recordings.matlab_arrays import LongArrays, without_long_arrays
+from bearingwatch.recordings.series import Series
 
 MIN_SAMPLES = 64  # shorter arrays are settings, not signals
 MAX_CHANNELS = 64
@@ -20,7 +22,10 @@ def read(path: Path) -> Contents:
     """Read every signal, each with the rate and speed stated nearest to it."""
     with path.open("rb") as file:
         try:
-            variables = loadmat(file, simplify_cells=True)
+            rest, long = without_long_arrays(file)
+            variables = loadmat(rest, simplify_cells=True)
+        except BearingwatchError:
+            raise
         except NotImplementedError as error:
             raise BearingwatchError(
                 f"{path} is a MATLAB 7.3 file. Save it again with: save(name, '-v7')"
@@ -30,29 +35,48 @@ def read(path: Path) -> Contents:
                 f"{path} is damaged, cut off or not a MATLAB file ({error})"
             ) from error
     struct = {name: value for name, value in variables.items() if not name.startswith("__")}
-    return contents_of(list(_columns(struct, "", {})), lambda index: f"sample {index}")
+    return contents_of(list(_columns(struct, "", {}, long)), lambda index: f"sample {index}")
 
 
-def _columns(struct: dict[str, Any], prefix: str, outer: dict[str, Any]) -> Iterator[Column]:
+def _columns(
+    struct: dict[str, Any], prefix: str, outer: dict[str, Any], long: LongArrays
+) -> Iterator[Column]:
     for field, value in struct.items():
-        yield from _columns_of(value, prefix + field, field, outer | _stated(struct, field))
+        yield from _columns_of(value, prefix + field, field, outer | _stated(struct, field), long)
 
 
-def _columns_of(value: object, name: str, label: str, stated: dict[str, Any]) -> Iterator[Column]:
+def _columns_of(
+    value: object, name: str, label: str, stated: dict[str, Any], long: LongArrays
+) -> Iterator[Column]:
     if isinstance(value, dict):
-        yield from _columns(value, f"{name}.", stated)
+        yield from _columns(value, f"{name}.", stated, long)
     elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
         for index, item in enumerate(value):
             title = item.get("Name", item.get("name")) if isinstance(item, dict) else None
             inner = f"{name}.{title}" if isinstance(title, str) else f"{name}[{index}]"
-            yield from _columns_of(item, inner, label, stated)
-    elif isinstance(value, np.ndarray) and value.dtype.kind in "fiu" and value.ndim in (1, 2):
-        rows = np.atleast_2d(value)
-        rows = rows.T if rows.shape[0] > rows.shape[1] else rows
-        if len(rows) <= MAX_CHANNELS and rows.shape[1] >= MIN_SAMPLES:
-            for index, row in enumerate(rows):
-                inner = name if len(rows) == 1 else f"{name}[{index}]"
-                yield Column(name=inner, label=label, values=np.asarray(row, float), **stated)
+            yield from _columns_of(item, inner, label, stated, long)
+    else:
+        rows = _signals(value, long)
+        for index, row in enumerate(rows):
+            inner = name if len(rows) == 1 else f"{name}[{index}]"
+            yield Column(name=inner, label=label, values=row, **stated)
+
+
+def _signals(value: object, long: LongArrays) -> list[Series]:
+    """Return a vector, or the series along a matrix's longer side."""
+    if isinstance(value, str) and value in long:
+        shape, values = long[value]
+    elif isinstance(value, np.ndarray) and value.dtype.kind in "fiu":
+        shape, values = value.shape, Series.of(value.ravel(order="F"))
+    else:
+        return []
+    height, width, *deeper = [size for size in shape if size != 1] + [1, 1]
+    count, length = sorted((height, width))
+    if set(deeper) - {1} or count > MAX_CHANNELS or length < MIN_SAMPLES:
+        return []
+    if height > width:
+        return [values.every(1, first=index * length, length=length) for index in range(count)]
+    return [values.every(count, first=index, length=length) for index in range(count)]
 
 
 def _stated(struct: dict[str, Any], field: str) -> dict[str, Any]:

@@ -1,50 +1,94 @@
 """The sample rate that a column of timestamps implies."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.recordings.series import Numbers, Series
 
 MIN_RISES = 3
 GAP_PERIODS = 1.5  # rounding alone lengthens a step by less than one period
 
+Place = Callable[[int], str]
 
-def runs_like_a_clock(values: NDArray[np.float64]) -> bool:
+
+def runs_like_a_clock(values: Series) -> bool:
     """Whether values climb as times and counts do. Vibration falls as often as it rises."""
-    rises = np.count_nonzero(values[1:] > values[:-1])
-    falls = np.count_nonzero(values[1:] < values[:-1])
-    return bool(rises >= MIN_RISES and rises > 20 * falls)
+    rises = falls = 0
+    for _, block in values.blocks(overlap=1):
+        rises += int(np.count_nonzero(block[1:] > block[:-1]))
+        falls += int(np.count_nonzero(block[1:] < block[:-1]))
+        if 20 * falls > values.length:
+            return False
+    return rises >= MIN_RISES and rises > 20 * falls
 
 
-def rate_from_times(times: NDArray[np.float64], place: Callable[[int], str]) -> float | None:
+def rate_from_times(times: Series, place: Place) -> float | None:
     """Return samples for each unit of time; None where the times do not advance.
 
     Args:
         times: One for each sample, perhaps rounded so coarsely that they repeat.
         place: Names a sample in a message, such as "line 12".
     """
-    if not (finite := np.isfinite(times)).all():
-        raise BearingwatchError(f"{place(int(finite.argmin()))} has no readable time")
-    times = times - times[0]
-    steps = np.diff(times)
-    if (steps < 0).any():
-        raise BearingwatchError(f"time runs backwards at {place(int((steps < 0).argmax()) + 1)}")
-    ticks = np.flatnonzero(steps) + 1
-    if len(ticks) < MIN_RISES:
-        return None
     # A line through the moments at which the clock ticks is free of the rounding's bias.
-    period, offset = np.polyfit(ticks, times[ticks], 1)
-    repeats = np.diff(ticks, prepend=0, append=len(times))
-    excess = steps[ticks - 1] - period * np.maximum(repeats[:-1], repeats[1:])
-    if excess.max() > GAP_PERIODS * period:
-        raise BearingwatchError(
-            f"there is a gap in time before {place(int(ticks[excess.argmax()]))}. Samples must "
-            "be evenly spaced: save each unbroken stretch as a file of its own"
-        )
-    doubt = np.std(times[ticks] - (offset + period * ticks)) / times[-1]
+    moments = [_moments(ticks, elapsed) for ticks, elapsed, _ in _ticks(times, place)]
+    counts, mean_ticks, mean_times, squares, products = np.reshape(moments, (-1, 5)).T
+    if (count := counts.sum()) < MIN_RISES:
+        return None
+    mid_tick, mid_time = counts @ mean_ticks / count, counts @ mean_times / count
+    apart = mean_ticks - mid_tick
+    period = (products + counts * apart * (mean_times - mid_time)).sum()
+    period /= (squares + counts * apart**2).sum()
+    offset = mid_time - period * mid_tick
+
+    misfit, span = 0.0, 0.0
+    # A tick is judged by its neighbours, so each block's last one waits for the next block.
+    edges, jumps = np.zeros(1), np.zeros(0)
+    end = np.array([times.length], float)
+    for ticks, elapsed, steps in chain(_ticks(times, place), [(end, end[:0], end)]):
+        edges, jumps = np.concatenate([edges[-2:], ticks]), np.concatenate([jumps[-1:], steps])
+        repeats = np.diff(edges)
+        excess = jumps[:-1] - period * np.maximum(repeats[:-1], repeats[1:])
+        if excess.size and excess.max() > GAP_PERIODS * period:
+            raise BearingwatchError(
+                f"there is a gap in time before {place(int(edges[excess.argmax() + 1]))}. Samples "
+                "must be evenly spaced: save each unbroken stretch as a file of its own"
+            )
+        if elapsed.size:
+            residuals = elapsed - (offset + period * ticks)
+            misfit, span = misfit + residuals @ residuals, elapsed[-1]
+    doubt = math.sqrt(misfit / count) / span
     return _roundest(float(1 / period), relative_doubt=max(float(doubt), 1e-9))
+
+
+def _ticks(times: Series, place: Place) -> Iterator[tuple[Numbers, Numbers, Numbers]]:
+    """Yield, by blocks, the samples at which the clock ticks, the time since 0, and the step."""
+    origin = times.part(0, 1)
+    for start, block in times.blocks(overlap=1):
+        if not (finite := np.isfinite(block)).all():
+            raise BearingwatchError(f"{place(start + int(finite.argmin()))} has no readable time")
+        elapsed = block - origin
+        steps = np.diff(elapsed)
+        if (back := steps < 0).any():
+            where = place(start + int(back.argmax()) + 1)
+            raise BearingwatchError(f"time runs backwards at {where}")
+        if (moved := np.flatnonzero(steps > 0)).size:
+            yield (moved + (start + 1)).astype(np.float64), elapsed[1:][moved], steps[moved]
+
+
+def _moments(ticks: Numbers, elapsed: Numbers) -> tuple[float, ...]:
+    mean_tick, mean_time = float(ticks.mean()), float(elapsed.mean())
+    apart = ticks - mean_tick
+    return (
+        len(ticks),
+        mean_tick,
+        mean_time,
+        float(apart @ apart),
+        float(apart @ (elapsed - mean_time)),
+    )
 
 
 def _roundest(rate: float, *, relative_doubt: float) -> float:

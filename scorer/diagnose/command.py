@@ -1,6 +1,6 @@
 """`bearingwatch diagnose`."""
 
-import json
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -87,7 +87,8 @@ def diagnose(
                 pages.add_refusal(str(error))
             refused = True
         else:
-            typer.echo(json.dumps(found.as_dict()) if as_json else describe(found))
+            sys.stdout.writelines(found.json_pieces() if as_json else [describe(found)])
+            typer.echo()
     if pages:
         pages.write()
     if refused:

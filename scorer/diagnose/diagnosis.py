@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import MAX_FRAME_SECONDS, FaultOrders, Kinematics
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from bearingwatch.assessment import Assessment
     from bearingwatch.recordings import ChannelChoice, Recording
@@ -29,7 +30,7 @@ class Diagnosis:
     frame_seconds: float
     model_id: str
     summary: Assessment
-    frames: tuple[Assessment, ...]
+    frames: Sequence[Assessment]
 
     @property
     def verdict(self) -> str:
@@ -43,6 +44,25 @@ class Diagnosis:
 
     def as_dict(self) -> dict[str, Any]:
         """Return what `diagnose --json` prints."""
+        return self._overview() | {key: list(each) for key, each in self._by_frame().items()}
+
+    def json_pieces(self) -> Iterator[str]:
+        """Yield `as_dict` as JSON, without holding every frame at once."""
+        yield json.dumps(self._overview()).removesuffix("}")
+        for key, values in self._by_frame().items():
+            yield f', "{key}": ['
+            for number, value in enumerate(values):
+                yield (", " if number else "") + json.dumps(value)
+            yield "]"
+        yield "}"
+
+    def _by_frame(self) -> dict[str, Iterator[object]]:
+        return {
+            "frames": (frame.probabilities for frame in self.frames),
+            "frame_verdicts": (frame.verdict for frame in self.frames),
+        }
+
+    def _overview(self) -> dict[str, Any]:
         return {
             "file": str(self.recording.path),
             "verdict": self.verdict,
@@ -59,8 +79,6 @@ class Diagnosis:
             "frame_seconds": self.frame_seconds,
             "model": self.model_id,
             "warnings": list(self.recording.warnings),
-            "frames": [frame.probabilities for frame in self.frames],
-            "frame_verdicts": [frame.verdict for frame in self.frames],
         }
 
 
@@ -111,6 +129,7 @@ def diagnose_recording(
     frame_seconds: float | None = None,
 ) -> Diagnosis:
     """Score each frame. The recording's own speed counts only where `kinematics` has none."""
+    from scorer.diagnose.frame_log import FrameLog
     from scorer.verdict import summarise
 
     if frame_seconds is not None and not MIN_FRAME_SECONDS <= frame_seconds <= MAX_FRAME_SECONDS:
@@ -122,7 +141,7 @@ def diagnose_recording(
         recording = replace(recording, frame_rpms=())
     kinematics = kinematics.filled_from(replace(recording.kinematics, rpm=recording.rpm))
     seconds = frame_seconds or recording.frame_seconds or kinematics.frame_seconds
-    frames = tuple(
+    frames = FrameLog(
         assessor.assess(
             each,
             rate_hz=recording.rate_hz,

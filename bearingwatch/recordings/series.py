@@ -1,0 +1,84 @@
+"""Series of numbers that are read a block at a time, so that none need fit in memory."""
+
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bearingwatch.errors import BearingwatchError
+
+BLOCK = 2**15
+_MOST_BYTES_IN_MEMORY = 2**20
+
+Numbers = NDArray[np.float64]
+
+
+class Scratch:
+    """Bytes that move to a nameless temporary file once they are many."""
+
+    def __init__(self, most_in_memory: int = _MOST_BYTES_IN_MEMORY) -> None:
+        self.size = 0
+        self._file = SpooledTemporaryFile(most_in_memory)  # noqa: SIM115
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def append(self, content: bytes) -> None:
+        """Add to the end."""
+        with self._lock:
+            try:
+                self._file.seek(self.size)
+                self.size += self._file.write(content)
+                self._file.flush()
+            except OSError as error:
+                raise BearingwatchError(
+                    f"a temporary file cannot be written ({error.strerror}). "
+                    "Set TMPDIR to a folder with more room"
+                ) from error
+
+    def read(self, start: int, stop: int) -> bytes:
+        """Return the bytes from `start` up to `stop`."""
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(stop - start)
+
+    def series(self, kind: str = "=f8") -> "Series":
+        """Read what it holds now as numbers of a NumPy type."""
+        width = np.dtype(kind).itemsize
+
+        def read(start: int, stop: int) -> NDArray[Any]:
+            return np.frombuffer(self.read(start * width, stop * width), kind)
+
+        return Series(self.size // width, read)
+
+
+@dataclass(frozen=True, slots=True)
+class Series:
+    """So many numbers, and a way to fetch those from a start up to a stop."""
+
+    length: int
+    fetch: Callable[[int, int], NDArray[Any]]
+
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> "Series":
+        """Wrap numbers that are in memory."""
+        return cls(len(values), lambda start, stop: values[start:stop])
+
+    def part(self, start: int, stop: int) -> Numbers:
+        """Return a stretch, cut short at the series' end."""
+        return np.asarray(self.fetch(start, min(stop, self.length)), np.float64)
+
+    def blocks(self, overlap: int = 0) -> Iterator[tuple[int, Numbers]]:
+        """Yield each block with its start. It runs `overlap` numbers into the next."""
+        for start in range(0, self.length, BLOCK):
+            yield start, self.part(start, start + BLOCK + overlap)
+
+    def every(self, step: int, *, first: int, length: int) -> "Series":
+        """Return `length` numbers that lie `step` apart, such as a row of a matrix."""
+        return Series(
+            length, lambda start, stop: self.part(first + start * step, first + stop * step)[::step]
+        )
