@@ -33,7 +33,11 @@ def envelope_inputs(channels: Sequence[OrderTable]) -> Inputs:
 
 def raw_inputs(channels: Sequence[Spectrum]) -> Inputs:
     """Return one frame as the papers take it: z-scored, whole and in windows of 120 samples."""
-    signal = np.stack([channel.standard for channel in channels])
+    return waveform_inputs(np.stack([channel.standard for channel in channels]))
+
+
+def waveform_inputs(signal: Floats) -> Inputs:
+    """Return one frame of z-scored samples, shape (channels, length)."""
     count = signal.shape[1] // WINDOW
     windows = signal[:, : count * WINDOW].reshape(len(signal), count, WINDOW).swapaxes(0, 1)
     return Inputs(features=windows.reshape(1, count, -1), sequence=signal[None])

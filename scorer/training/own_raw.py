@@ -1,6 +1,7 @@
 """A `raw` model for own recordings: the papers' networks, trained from nothing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,12 @@ from scorer.dsp.spectrum import Floats, Spectrum
 from scorer.front_ends.raw import at_rate
 from scorer.models.bundle import Bundle, Card
 from scorer.models.familiar import remember, signature_of
-from scorer.models.inputs import WINDOW, raw_inputs
+from scorer.models.inputs import WINDOW, raw_inputs, waveform_inputs
 from scorer.training.export import export_graph
 from scorer.training.fit import Examples, Schedule, calibrate, fit_ae_ffnn, fit_classifier
 from scorer.training.networks import Convolutional, Ensemble
-from scorer.training.own_frames import Labelled, balancing_weights, by_bearing
+from scorer.training.own_frames import Labelled, balancing_weights, by_bearing, evenly
+from scorer.training.quantise import is_as_good, quantised
 
 _MOST_SAMPLES = 48_000_000
 _HOP, _MOST_WINDOWS = 7, 60_000
@@ -27,6 +29,8 @@ _WINDOWS = Schedule(epochs=4, weight_decay=0.01)
 _CROPS = Schedule(epochs=1, batch=16, learning_rate=5e-3, weight_decay=0.01)
 _VALIDATION_STEP = 8
 _VALIDATION_FRAMES, _VALIDATION_SAMPLES = 48, 40 * WINDOW
+_RANGE_FRAMES, _RANGE_SAMPLES = 48, 100 * WINDOW
+_CHECKED_FRAMES = 500
 
 
 class Waveform(NamedTuple):
@@ -50,6 +54,11 @@ class RawTrainer:
         return Waveform(raw_inputs(fitted).sequence[0], signature_of(fitted))
 
     def fit(self, frames: Sequence[Labelled[Waveform]], bars: Progress) -> Bundle:
+        """Train a bundle, and make its graph as fast as its accuracy allows."""
+        plain = self.fit_plain(frames, bars)
+        return replace(plain, graph=self.fastest(plain.graph, frames))
+
+    def fit_plain(self, frames: Sequence[Labelled[Waveform]], bars: Progress) -> Bundle:
         """Train the AE+FFNN on overlapping windows, and the CNN on short crops."""
         training, validation = self._split(frames)
         classes = len(self.card.classes)
@@ -74,6 +83,21 @@ class RawTrainer:
             }
         )
         return Bundle(self.card, export_graph(ensemble, held), familiar)
+
+    def fastest(self, graph: bytes, frames: Sequence[Labelled[Waveform]]) -> bytes:
+        """Return the graph in integers, unless the validation frames show that to be worse."""
+        training, validation = self._split(frames)
+        ranging, checked = (
+            [part[index] for index in evenly(len(part), most)]
+            for part, most in ((training, _RANGE_FRAMES), (validation, _CHECKED_FRAMES))
+        )
+        # Finding the ranges keeps every layer's output, so long frames are cut.
+        fast = quantised(
+            graph, [waveform_inputs(each.content.samples[:, :_RANGE_SAMPLES]) for each in ranging]
+        )
+        inputs = [waveform_inputs(each.content.samples) for each in checked]
+        labels = [self.card.classes.index(each.label) for each in checked]
+        return fast if is_as_good(fast, graph, inputs, labels) else graph
 
     def _split(
         self, frames: Sequence[Labelled[Waveform]]
