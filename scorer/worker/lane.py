@@ -21,7 +21,8 @@ from scorer.worker.rows import score_message
 
 DATABASE_PATIENCE_S = 5.0
 _IDLE_S = 0.2
-_GATHER_S = 0.02  # a write costs about as much as scoring a frame, so wait briefly for company
+# A write costs more than scoring a frame, so a batch goes on until frames pause for this long.
+_PAUSE_S = 0.01
 _LONGEST_BATCH_S = 0.25  # well inside the time after which an agent spools a frame
 _STATUSES = {
     Fate.STORED: AckStatus.STORED,
@@ -103,7 +104,9 @@ class Lane:
             spent_s = time.monotonic() - self._busy_since_s
             if len(batch) >= self.batch_frames or spent_s > _LONGEST_BATCH_S:
                 break
-            message = self.inbox.take(max(0.0, _GATHER_S - spent_s))
+            if not (message := self.inbox.take(0)):
+                time.sleep(_PAUSE_S)  # cheaper than being woken for each frame
+                message = self.inbox.take(0)
         return batch
 
     def _score(self, message: Message, register: Register | None) -> _Scored | None:
