@@ -93,7 +93,8 @@ class Timekeeper:
             self._save()
         if self._time.is_known:
             offset_ns = to_ns(self._time.offset_s(clock.now_s()))
-            return replace(frame, start_ns=frame.start_ns + offset_ns)
+            # Whole milliseconds: InfluxDB stores a time with every field, and jitter packs badly.
+            return replace(frame, start_ns=round(frame.start_ns + offset_ns, -6))
         return replace(frame, flags=frame.flags | Flags.UNDATED)
 
     def date(self, parcel: Parcel) -> Parcel:

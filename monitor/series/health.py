@@ -14,7 +14,7 @@ from monitor.series.names import ZONE_LIMITS
 from monitor.series.outages import Outages
 from monitor.series.paging import NO_ALERTS, Alert, alerts_of
 from monitor.series.saving import save
-from monitor.status import BearingStatus, Key, Level, State
+from monitor.status import NS, BearingStatus, Key, Level, State
 
 ROUND_S = 15.0
 
@@ -71,7 +71,8 @@ class HealthWriter:
             return
         now_s, now_ns = time.monotonic(), time.time_ns()
         if is_due := now_s >= self._due_s:
-            self._round_ns, self._written = now_ns, {}
+            # Whole seconds: InfluxDB stores a time with every field, and jitter packs badly.
+            self._round_ns, self._written = now_ns // NS * NS, {}
         statuses = self._fleet.statuses()
         alerts = self._find_alerts(statuses, now_ns)
         rows, written = [], dict[Key, object]()

@@ -1,10 +1,17 @@
 import random
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
+from bearingwatch.ack import Ack, AckStatus
+from bearingwatch.frame import Frame, SampleFormat
+from edge_agent.clock import now_s as clock_s
 from edge_agent.logbook import Logbook, Run
+from edge_agent.outbox import Answer
 from edge_agent.plant_time import PlantTime
+from edge_agent.spool import open_spool
+from edge_agent.timekeeper import Timekeeper
 
 DAY_S = 86_400
 
@@ -85,3 +92,20 @@ def test_boots_that_all_began_at_one_stale_time_are_laid_end_to_end():
     runs = [run("a", 0, boot_ids={1}), run("b", 0, boot_ids={2}), run("c", 0)]
     Logbook(runs=runs).date_runs(5000, {1: 100, 2: 30})
     assert [each.offset_s for each in runs] == [4870, 4970, 5000]
+
+
+def test_a_live_frame_is_dated_in_whole_milliseconds(tmp_path):
+    frame = Frame(
+        sensor="pump",
+        boot_id=1,
+        sequence=0,
+        start_ns=1_800_000_000_123_456_789,
+        rate_hz=1000,
+        samples=np.zeros((1, 1000)),
+        sample_format=SampleFormat.FLOAT32,
+    )
+    with open_spool(tmp_path / "spool.sqlite", 2**20) as spool:
+        timekeeper = Timekeeper(spool)
+        ack = Ack(boot_id=1, sequence=0, status=AckStatus.RETRY, time_s=clock_s())
+        timekeeper.hear([Answer("pump", ack, ack.time_s)])
+        assert timekeeper.stamp(frame).start_ns == 1_800_000_000_123_000_000
