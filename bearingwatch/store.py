@@ -119,13 +119,14 @@ class Store:
         by_policy: dict[str | None, dict[int, str]] = {}
         for index, row in enumerate(rows):
             policy = HISTORY if for_ever or row.time_ns < oldest_ns else None
-            by_policy.setdefault(policy, {})[index] = _line(row)
+            by_policy.setdefault(policy, {})[index] = line_of(row)
         outcomes: dict[int, Outcome] = {}
         for policy, lines in by_policy.items():
-            outcomes.update(zip(lines, self._write_lines([*lines.values()], policy), strict=True))
+            outcomes.update(zip(lines, self.write_lines([*lines.values()], policy), strict=True))
         return [outcomes[index] for index in range(len(rows))]
 
-    def _write_lines(self, lines: list[str], policy: str | None) -> list[Outcome]:
+    def write_lines(self, lines: list[str], policy: str | None) -> list[Outcome]:
+        """Write rows that `line_of` has spelt out, to a retention policy or the default one."""
         try:
             status, _ = self._post(
                 "/write",
@@ -138,9 +139,9 @@ class Store:
                 return [Outcome(Fate.HELD, str(error))] * len(lines)
             if half := len(lines) // 2:
                 first, second = lines[:half], lines[half:]
-                return self._write_lines(first, policy) + self._write_lines(second, policy)
+                return self.write_lines(first, policy) + self.write_lines(second, policy)
             if policy is None and "retention policy" in str(error):
-                return self._write_lines(lines, HISTORY)  # the server keeps less than we were told
+                return self.write_lines(lines, HISTORY)  # the server keeps less than we were told
             return [Outcome(Fate.REFUSED, str(error))]
         if status != HTTPStatus.NO_CONTENT:  # such as a proxy's login page
             return [Outcome(Fate.HELD, str(self._not_influx()))] * len(lines)
@@ -185,7 +186,8 @@ class Store:
         return StoreError(f"what answers at {self._settings.url} is not InfluxDB: check influx.url")
 
 
-def _line(row: Row) -> str:
+def line_of(row: Row) -> str:
+    """Return a row in InfluxDB's line protocol."""
     point = Point(row.measurement).time(row.time_ns)
     for name, text in row.tags.items():
         point.tag(name, text)

@@ -3,26 +3,19 @@
 Simulated noise goes through a paced pipe, and a real broker, scorer and database take the frames.
 """
 
-import os
-import re
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
+from plant_load import memory_mb, processor_s
 
 from bearingwatch.stack.child import bearingwatch_command
 from bearingwatch.stack.local import LocalStack
 
 RATE_HZ, WRITES_A_SECOND = 48_000, 50
 WARM_UP_S, MEASURED_S = 5, 40
-
-
-def processor_s(pid: int) -> float:
-    """Return the user and system time of all of a process's threads."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def feed(agent: "subprocess.Popen[bytes]", began_s: float, first_s: int, seconds: int) -> None:
@@ -47,8 +40,7 @@ def main() -> None:
             before_s = processor_s(agent.pid)
             feed(agent, began_s, WARM_UP_S, MEASURED_S)
             share = (processor_s(agent.pid) - before_s) / MEASURED_S
-            status = Path(f"/proc/{agent.pid}/status").read_text()
-    peak_mb = int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024 / 1e6
+            peak_mb = memory_mb(agent.pid, "VmHWM")
     print(f"{share:.2%} of a core, {peak_mb:.0f} MB at the peak")
 
 

@@ -1,168 +1,168 @@
-"""Times every Grafana query, and the monitor's writers, on made-up rows for a large fleet.
+"""Times every query of Grafana and the console, with 2,000 bearings.
 
-python benchmarks/dashboard_queries.py [BEARINGS]
+    python benchmarks/dashboard_queries.py [FOLDER]
 
-Every bearing has a minute of frames, ten minutes of `health`, and a rollup on each of 30 days.
-The bearing that is looked at, the heartbeat and the pipeline have every row that is kept.
+Filling takes some minutes, so a named folder is kept, and a later run adds only the latest rows.
+The rows are copies of what a scorer and the monitor wrote for simulated frames.
 """
 
-import random
+# ruff: noqa: S608
+
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from functools import partial
 from pathlib import Path
 
-from bearingwatch.assessment import CLASSES, MEMBERS
+from plant_load import SIGNALS_EACH, Plant
+from scored_rows import ScoredRows
+
 from bearingwatch.health import read_health
-from bearingwatch.register import RegisterEntry, write_register
-from bearingwatch.schema import FRAME, LIVE, Row, arrival_row, probability_field
+from bearingwatch.register import RegisterEntry
+from bearingwatch.schema import FRAME, HISTORY, LIVE, Row
 from bearingwatch.settings import Settings
 from bearingwatch.stack.local import LocalStack
-from bearingwatch.store import Store
+from bearingwatch.store import Fate, Store, line_of
 from dashboards.source.expansion import all_queries, expand
-from monitor.context import Context
-from monitor.fleet import Fleet
-from monitor.journal import Journal
-from monitor.notify.outbox import Outbox
-from monitor.notify.service import Lookout
-from monitor.series.alarm_log import AlarmLog
-from monitor.series.health import ROUND_S, HealthWriter
-from monitor.series.outages import Outages
-from monitor.series.pipeline import PipelineWriter
-from monitor.series.rollups import Rollups
-from monitor.status import NS
+from monitor.console.trend import SPANS_S, read_scoring, read_trend
+from monitor.series.health import ROUND_S
+from monitor.series.names import HOURS, MINUTES
+from monitor.series.summaries import MINUTE_NS, Stretch, summarise
+from monitor.status import NS, BearingStatus, Key
+from scorer.worker.batch_writer import Arrivals
 
-DAY_S = 86_400
-LEVELS = [
-    *(probability_field(name, member) for name in CLASSES for member in (None, *MEMBERS)),
-    *(f"envelope_{order}_g" for order in ("bpfo", "bpfi", "bsf", "ftf")),
-    *("rms_g", "peak_g", "velocity_mm_s", "kurtosis", "crest_factor"),
-]
-
-
-def frame(sensor: str, time_ns: int) -> Row:
-    """Make up a sound frame's row."""
-    numbers = {name: random.uniform(0.1, 0.11) for name in LEVELS}  # noqa: S311
-    fields = {"verdict": "normal", "unit": "g", "rpm": 1500.0, "frames": 1} | numbers
-    tags = {"sensor": sensor, "source": LIVE}
-    return Row(measurement=FRAME, tags=tags, time_ns=time_ns, fields=fields)
+BEARINGS = 2000
+HOUR_S, DAY_S = 3600, 86_400
+# The step of the rows, and how far back they go: for every bearing, and for the one that is shown.
+DEPTHS_S = {
+    HOURS: (HOUR_S, 30 * DAY_S, 30 * DAY_S),
+    MINUTES: (60, 3 * HOUR_S, 30 * DAY_S),
+    "health": (ROUND_S, HOUR_S, 13.9 * DAY_S),
+    FRAME: (1, 60, DAY_S),
+}
+_LINES_A_WRITE = 5000
 
 
-def fill(store: Store, rows: Iterable[Row], *, for_ever: bool = False) -> None:
-    """Write many rows."""
-    rows = iter(rows)
-    while batch := list(islice(rows, 5000)):
-        store.write(batch, for_ever=for_ever)
+def copy_back(store: Store, rows: Sequence[Row], step_s: float, span_s: float) -> None:
+    """Write the rows of one series in turn, at every step of the last `span_s`."""
+    heads = [line_of(row).rpartition(" ")[0] for row in rows]
+    step_ns, policy = round(step_s * NS), HISTORY if step_s >= 60 else None
+    end_ns = time.time_ns() // step_ns * step_ns
+    times_ns = range(end_ns - round(span_s / step_s) * step_ns, end_ns, step_ns)
+    lines = [f"{heads[n % len(heads)]} {time_ns}" for n, time_ns in enumerate(times_ns)]
+    for first in range(0, len(lines), _LINES_A_WRITE):
+        for outcome in store.write_lines(lines[first : first + _LINES_A_WRITE], policy):
+            if outcome.fate is not Fate.STORED:
+                sys.exit(outcome.reason)
 
 
-def back(span_s: float, step_s: float) -> range:
-    """Return times from `span_s` ago until now."""
-    now_ns = time.time_ns()
-    return range(now_ns - round(span_s * NS), now_ns, round(step_s * NS))
-
-
-def cpu_s(work: Callable[[], object]) -> float:
-    """Return the time that this thread spends on it."""
-    began_s = time.thread_time()
-    work()
-    return time.thread_time() - began_s
-
-
-def time_writers(stack: LocalStack, store: Store, sensors: list[str]) -> None:
-    """Give the writers one minute's work, in the steps that they take in the monitor."""
-    folder = stack.path / "monitor"
-    with closing(Journal(folder)) as journal:
-        fleet = Fleet(stack.monitor_settings, store, journal)
-        fill(store, (frame(sensor, t) for t in back(12, 1) for sensor in sensors))
-        while not fleet.is_settled:
-            fleet.update()
-    rollups, log = Rollups(store, folder), AlarmLog(fleet, store, folder)
-    minute_ns, rolling_s = (time.time_ns() // (60 * NS) + 1) * 60 * NS, 0.0
-    for second in range(60):  # a minute that has not ended, so that it is only noted
-        rows = [frame(sensor, minute_ns + (240 + second) * NS) for sensor in sensors]
-        parts = (rows[first : first + 100] for first in range(0, len(rows), 100))
-        store.write([arrival_row(part, scorer="a", time_ns=time.time_ns()) for part in parts])
-        rolling_s += cpu_s(rollups.update) if second % 3 == 2 else 0
-    for second in range(60):
-        rows = [frame(sensor, minute_ns + (second - 240) * NS) for sensor in sensors]
-        store.write(rows)
-    store.write([arrival_row([row], scorer="b", time_ns=time.time_ns()) for row in rows])
-    began_s = time.monotonic()
-    while not (done := store.query("SELECT count(frames) FROM history.frame_1m")) or done[0][
-        "count"
-    ] < len(sensors):
-        rolling_s += cpu_s(rollups.update)
-    print(f"One minute rolled up in {time.monotonic() - began_s:.1f} s")
-    context = Context(stack.monitor_settings, fleet)
-    health = HealthWriter(context, store, Outages(folder), Lookout(context, Outbox(folder, [])))
-    log.write()
-    spent_s = {
-        "rollups": rolling_s,
-        "health": 60 / ROUND_S * cpu_s(health.write) + 60 * cpu_s(health.write),
-        "alarm log": 30 * cpu_s(log.write),
+def latest(store: Store, measurement: str) -> list[Row]:
+    """Return the last row of each series."""
+    kinds = {
+        each["fieldKey"]: {"float": float, "integer": int, "string": str}[each["fieldType"]]
+        for each in store.query(f"SHOW FIELD KEYS FROM {measurement}")
     }
-    print("Share of a core:", ", ".join(f"{name} {s / 60:.1%}" for name, s in spent_s.items()))
+    return [
+        Row(
+            measurement=measurement,
+            tags={name: each[name] for name in each.keys() - kinds.keys() - {"time"}},
+            time_ns=each["time"],
+            fields={
+                name: kind(each[name]) for name, kind in kinds.items() if each[name] is not None
+            },
+        )
+        for each in store.query(
+            f"SELECT * FROM {measurement} GROUP BY * ORDER BY time DESC LIMIT 1"
+        )
+    ]
 
 
-def add_history(store: Store, sensors: list[str]) -> None:
-    """Copy the latest rows back in time."""
-    PipelineWriter(store).write(broker_connected=True)
-    for measurement, step_s in (("frame_1m", 60), ("frame_1h", 3600)):
-        places = [(sensor, t) for t in back(30 * DAY_S, DAY_S) for sensor in sensors]
-        places += [(sensors[0], t) for t in back(30 * DAY_S, step_s)]
-        fill(store, (replace(frame(*at), measurement=measurement) for at in places), for_ever=True)
-    fill(store, (frame(sensors[0], t) for t in back(6 * 3600, 1)))
-    for measurement in ("heartbeat", "pipeline", "page", "health"):
-        found = store.query(f"SELECT * FROM {measurement} GROUP BY * ORDER BY time DESC LIMIT 1")  # noqa: S608
-        rows = []
-        for each in found:
-            tags = {name: each.pop(name) for name in ("sensor", "source", "rule") if name in each}
-            # JSON drops the point of a whole float, and InfluxDB would refuse it as an integer.
-            fields = {
-                name: float(value) if name.endswith("_s") else value
-                for name, value in each.items()
-                if name != "time" and value is not None
-            }
-            rows.append(Row(measurement=measurement, tags=tags, time_ns=0, fields=fields))
-        first = next(row for row in rows if row.tags.get("sensor", sensors[0]) == sensors[0])
-        fill(store, (replace(first, time_ns=t) for t in back(13.9 * DAY_S, ROUND_S)))
-        fill(store, (replace(row, time_ns=t) for t in back(600, ROUND_S) for row in rows))
+def run_briefly(stack: LocalStack, store: Store, scored: ScoredRows) -> None:
+    """Have the monitor judge ten seconds of rows, and write `health` for a round or two."""
+    monitor, arrivals, began_ns = stack.start_monitor(), Arrivals(), time.time_ns()
+    for second in range(-10, 0):
+        for first in range(0, BEARINGS, 100):
+            rows = [scored.row(first + n, began_ns + second * NS) for n in range(100)]
+            store.write([*rows, arrivals.announce(rows)])
+    time.sleep(ROUND_S + 3)
+    monitor.stop()
+
+
+def fill_past(store: Store, sensors: list[str], scored: ScoredRows) -> None:
+    """Fill the database as `DEPTHS_S` says. The heartbeat and the pipeline get all that is kept."""
+    health = {row.tags["sensor"]: row for row in latest(store, "health")}
+    for measurement in ("heartbeat", "pipeline"):
+        copy_back(store, latest(store, measurement), ROUND_S, 13.9 * DAY_S)
+    minute_ns = time.time_ns() // MINUTE_NS * MINUTE_NS
+    stretch = Stretch(MINUTE_NS, LIVE, minute_ns - 10 * MINUTE_NS, minute_ns)
+    names = summarise(store, stretch, sensors[:1])[0].fields.keys() - {"frames"}
+    for measurement, (step_s, span_s, shown_span_s) in DEPTHS_S.items():
+        began_s = time.monotonic()
+        for index, sensor in enumerate(sensors):
+            rows = [scored.row(index, n * NS) for n in range(SIGNALS_EACH)]
+            if measurement == "health":
+                rows = [health[sensor]]
+            elif measurement != FRAME:
+                rows = [
+                    replace(
+                        row,
+                        measurement=measurement,
+                        fields={name: row.fields[name.removeprefix("max_")] for name in names}
+                        | {"frames": step_s},
+                    )
+                    for row in rows
+                ]
+            copy_back(store, rows, step_s, span_s if index else shown_span_s)
+        print(f"Filled {measurement} in {time.monotonic() - began_s:.0f} s", flush=True)
 
 
 def time_queries(store: Store, sensor: str) -> None:
-    """Print the slowest of each page. A rule reads one minute, and a panel 30 days."""
-    slowest: dict[str, tuple[float, str]] = {}
-    chosen = {"sensor": sensor, "source": LIVE, "detail": "history.frame_1m"}
+    """Print the slowest of each page, each asked once. A rule reads one minute."""
+    asks = {"status": partial(read_health, store)}
+    details = {f"{HISTORY}.{HOURS}": 30 * DAY_S, f"{HISTORY}.{MINUTES}": 30 * DAY_S, FRAME: DAY_S}
     for name, query in all_queries():
+        for detail, range_s in details.items():
+            span_s = 60 if name.startswith("Rule") else range_s
+            text = expand(query, range_s=span_s, sensor=sensor, source=LIVE, detail=detail)
+            asks[f"{name} ({detail})"] = partial(store.query, text)
+    last_ns = store.query(f"SELECT last(verdict) FROM {FRAME} WHERE sensor = $s", s=sensor)[0][
+        "time"
+    ]
+    status = BearingStatus(key=Key(sensor), entry=RegisterEntry(sensor=sensor), last_row_ns=last_ns)
+    asks["Console/last frame"] = partial(read_scoring, store, status)
+    for span, span_s in (SPANS_S | {"all": None}).items():
+        asks[f"Console/trend of {span}"] = partial(read_trend, store, status, span_s)
+    slowest: dict[str, tuple[float, str]] = {}
+    for name, ask in asks.items():
         page, began_s = name.split("/")[0], time.monotonic()
-        rows = store.query(expand(query, range_s=60 if page == "Rule" else 30 * DAY_S, **chosen))
-        found = time.monotonic() - began_s, f"{name}, {len(rows)} rows"
+        answer = ask()
+        found = time.monotonic() - began_s, name
+        if isinstance(answer, list):
+            found = found[0], f"{name}, {len(answer)} rows"
         slowest[page] = max(found, slowest.get(page, found))
     for seconds, name in slowest.values():
         print(f"{seconds:.2f} s  {name}")
-    began_s = time.monotonic()
-    count = len(read_health(store))
-    print(f"{time.monotonic() - began_s:.2f} s  status, {count} rows")
 
 
-def main(bearings: int) -> None:
-    """Run it all on a new local stack."""
-    sensors = [f"bearing-{number:04}" for number in range(bearings)]
+def main(folder: Path) -> None:
+    """Run it all on a local stack."""
     with (
-        tempfile.TemporaryDirectory() as folder,
-        LocalStack(Path(folder), Settings(monitor={"learning_s": 5})) as stack,
+        LocalStack(folder, Settings(monitor={"learning_s": 5})) as stack,
         Store(stack.monitor_settings.influx.model_copy(update={"timeout_s": 120})) as store,
     ):
-        entries = [RegisterEntry(sensor=name, iso_class="medium_rigid") for name in sensors]
-        write_register(stack.register_path, entries)
-        time_writers(stack, store, sensors)
-        add_history(store, sensors)
-        time_queries(store, sensors[0])
+        plant = Plant(stack, BEARINGS)
+        scored = ScoredRows(stack, plant)
+        run_briefly(stack, store, scored)
+        if not (filled := folder / "filled").exists():
+            fill_past(store, plant.sensors, scored)
+            filled.touch()
+        for row in latest(store, "health") + latest(store, "heartbeat") + latest(store, "page"):
+            copy_back(store, [row], ROUND_S, 120)
+        time_queries(store, plant.sensors[0])
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1] if sys.argv[1:] else scratch))
