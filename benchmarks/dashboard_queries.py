@@ -38,8 +38,8 @@ HOUR_S, DAY_S = 3600, 86_400
 # The step of the rows, and how far back they go: for every bearing, and for the one that is shown.
 DEPTHS_S = {
     HOURS: (HOUR_S, 30 * DAY_S, 30 * DAY_S),
-    MINUTES: (60, 3 * HOUR_S, 30 * DAY_S),
-    "health": (ROUND_S, HOUR_S, 13.9 * DAY_S),
+    MINUTES: (60, DAY_S, 30 * DAY_S),
+    "health": (ROUND_S, 6 * HOUR_S, 13.9 * DAY_S),
     FRAME: (1, 60, DAY_S),
 }
 _LINES_A_WRITE = 5000
