@@ -18,6 +18,8 @@ from bearingwatch.recordings.text_layout import (
     split_lines,
 )
 
+_CELL_TYPES = {NUMBER: "f8", STAMP: "S48"}
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Table:
@@ -77,21 +79,47 @@ def number_in(cell: str) -> float:
 
 
 def _plain_numbers(chunk: str, lines: list[str], layout: Layout) -> Numbers | None:
-    """Read at NumPy's speed, shape (rows, columns); None unless every cell is a number."""
+    """Read at NumPy's speed, shape (rows, columns); None unless every line is like the rest."""
     separator = layout.separator
-    if set(layout.kinds) != {NUMBER} or not lines[0].strip(f" \t{separator}"):
+    if '"' in chunk or not lines[0].strip().strip(separator):
         return None
     if separator != "," and "," in chunk:
         lines = chunk.replace(",", ".").removesuffix("\n").split("\n")
     if lines[0].endswith(separator):
         lines = [line.removesuffix(separator) for line in lines]
+    row = np.dtype([("", _CELL_TYPES.get(kind, "U1")) for kind in layout.kinds])
     try:
-        block = np.loadtxt(
-            lines, delimiter=None if separator == " " else separator, comments=None, ndmin=2
+        rows = np.loadtxt(
+            lines, row, delimiter=None if separator == " " else separator, comments=None, ndmin=1
         )
     except ValueError:
         return None
-    return block if block.shape == (len(lines), len(layout.kinds)) else None
+    if len(rows) != len(lines):
+        return None
+    block = np.full((len(rows), len(layout.kinds)), np.nan)
+    for index, kind in enumerate(layout.kinds):
+        if kind in _CELL_TYPES:
+            cells = rows[f"f{index}"]
+            block[:, index] = cells if kind == NUMBER else _stamps(cells)
+    return block
+
+
+def _stamps(cells: NDArray[np.bytes_]) -> Numbers:
+    """Return times of day: by the digits' places, where all are written like the first."""
+    codes = np.frombuffer(cells.tobytes(), np.uint8).reshape(len(cells), -1)
+    digits = codes - np.uint8(ord("0"))
+    pattern = np.maximum(digits, 9)  # every digit alike, and all else as it is
+    match = STAMP_PATTERN.fullmatch(cells[0].decode("latin-1"))
+    if not match or (pattern != pattern[0]).any():
+        return np.array([_seconds(cell.decode("latin-1")) for cell in cells])
+
+    def number(group: int) -> Numbers:
+        places = [at for at in range(*match.span(group)) if pattern[0, at] == 9]
+        whole: Numbers = digits[:, places] @ 10.0 ** np.arange(len(places))[::-1]
+        return whole
+
+    decimals = max(len(match[3]) - len("00."), 0)
+    return number(1) * 3600 + number(2) * 60 + number(3) / 10.0**decimals
 
 
 def _any_cells(

@@ -62,3 +62,15 @@ def test_a_matlab_array_is_never_in_memory_whole(tmp_path):
     tracemalloc.stop()
     assert frames == 250
     assert peak < path.stat().st_size / 5
+
+
+@pytest.mark.parametrize("hour", ["{:02d}", "{}"])
+def test_stamps_pass_midnight_beside_a_column_of_text(tmp_path, hour):
+    times = (86_395 + np.arange(60_000) / 6000) % 86_400
+    lines = [
+        f"{hour.format(int(t // 3600))}:{int(t // 60 % 60):02d}:{t % 60:09.6f},ok,{x}"
+        for t, x in zip(times, SIGNAL, strict=False)
+    ]
+    path = saved(tmp_path, ["time,state,x", *lines])
+    assert open_recording(path).rate_hz == 6000
+    np.testing.assert_allclose(samples(path), [SIGNAL[:60_000]], atol=1e-7)
