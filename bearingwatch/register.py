@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import re
 import time
 import unicodedata
@@ -20,6 +19,7 @@ from bearingwatch.kinematics_columns import KINEMATICS_ALIASES, KINEMATICS_COLUM
 from bearingwatch.number_text import format_number, format_speed
 from bearingwatch.tables import Columns, Row, format_table, read_table
 from bearingwatch.topics import check_name
+from bearingwatch.whole_files import replacing
 
 ISO_CLASSES = tuple(ZONE_LIMITS_MM_S)
 PLACE_COLUMNS = ("site", "machine", "position")
@@ -86,16 +86,11 @@ def read_register(path: Path | str) -> Register:
 def write_register(path: Path | str, entries: Iterable[RegisterEntry]) -> None:
     """Replace a register in one step, and only with one that reads back."""
     path = Path(path)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    with reading(path):
-        try:
-            # The byte-order mark is what makes Excel read accents right.
-            text = format_table(HEADER, map(_cells, entries))
-            draft.write_text(text, encoding="utf-8-sig", newline="")
-            read_register(draft)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+    with reading(path), replacing(path) as draft:
+        # The byte-order mark is what makes Excel read accents right.
+        draft.write(format_table(HEADER, map(_cells, entries)).encode("utf-8-sig"))
+        draft.flush()
+        read_register(draft.name)
 
 
 class RegisterWatcher:

@@ -7,9 +7,9 @@ from pydantic import BaseModel, ValidationError
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.settings import is_loopback
-from bearingwatch.stack.folder import write_private
 from bearingwatch.stack.ports import LOOPBACK
 from bearingwatch.stack.tls_listener import TLS_PORT, TlsListener
+from bearingwatch.whole_files import write_private
 
 _FILE = "deploy.json"
 

@@ -11,10 +11,11 @@ from bearingwatch.register import write_register
 from bearingwatch.settings import Settings, local_config
 from bearingwatch.stack.broker_files import ca_file, write_broker_files
 from bearingwatch.stack.certificates import Authority
-from bearingwatch.stack.folder import DataFolder, write_private, write_toml
+from bearingwatch.stack.folder import DataFolder, write_toml
 from bearingwatch.stack.logins import LOCAL_AGENT, MONITOR_USER, SCORER_USER
 from bearingwatch.stack.ports import LOOPBACK
 from bearingwatch.stack.tls_listener import TlsListener
+from bearingwatch.whole_files import write_private
 from dashboards.command import write_provisioning
 from deploy.choices import Choices
 from deploy.influxdb2 import DATABASE

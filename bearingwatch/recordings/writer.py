@@ -2,21 +2,17 @@
 
 import io
 import math
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from statistics import median_low
 
 import soundfile
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.files import reading
 from bearingwatch.frame import Flags, Frame
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.recordings.stated import Stated
 
-DRAFT_SUFFIX = ".draft"
 _SPEED_TOLERANCE = 0.005  # well inside the speed error that scoring searches
 _CLOCK_TOLERANCE = 0.1  # of a frame
 
@@ -55,21 +51,6 @@ def wav_of(frames: Sequence[Frame], kinematics: Kinematics) -> bytes:
         for frame in frames:
             sound.write(frame.signal().T)
     return content.getvalue()
-
-
-def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
-    """Write a file in one step or not at all. If `durable`, that holds through a power cut."""
-    draft = path.with_name(f".{path.name}{DRAFT_SUFFIX}")
-    with reading(path):
-        try:
-            with draft.open("wb") as file:
-                file.write(content)
-                if durable:
-                    file.flush()
-                    os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def follows(before: Frame, frame: Frame) -> bool:

@@ -3,9 +3,10 @@
 from importlib.resources import files
 from pathlib import Path
 
-from bearingwatch.stack.folder import DataFolder, write_private
+from bearingwatch.stack.folder import DataFolder
 from bearingwatch.stack.logins import SERVICE_USERS, locked_logins
 from bearingwatch.stack.tls_listener import TlsListener
+from bearingwatch.whole_files import write_private
 
 _CA, _CERTIFICATE, _KEY = "ca.pem", "server.pem", "server.key"
 

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.stack.folder import write_private
+from bearingwatch.whole_files import write_private
 
 # Valid at any time that a clock may show. A Pi boots in the past, and an expiry would silence
 # a whole plant on one day. The end is RFC 5280's date for "no expiry".

@@ -4,10 +4,11 @@ from pydantic import SecretStr
 
 from bearingwatch.settings import InfluxSettings
 from bearingwatch.stack.child import Child
-from bearingwatch.stack.folder import DataFolder, write_private, write_toml
+from bearingwatch.stack.folder import DataFolder, write_toml
 from bearingwatch.stack.ports import LOOPBACK
 from bearingwatch.stack.programs import Programs
 from bearingwatch.store import Store
+from bearingwatch.whole_files import write_private
 
 
 def prepare_database(folder: DataFolder, programs: Programs, *, port: int, rpc_port: int) -> Child:

@@ -13,10 +13,11 @@ from bearingwatch.errors import BearingwatchError
 from bearingwatch.mqtt import connect
 from bearingwatch.settings import CONFIG_FILE, BrokerSettings
 from bearingwatch.stack.broker_files import ca_file
-from bearingwatch.stack.folder import new_password, read_state, write_private, write_toml
+from bearingwatch.stack.folder import new_password, read_state, write_toml
 from bearingwatch.stack.logins import SERVICE_USERS, Logins, locked_logins, passwords_file
 from bearingwatch.stack.ports import LOOPBACK
 from bearingwatch.topics import check_name
+from bearingwatch.whole_files import write_private
 
 # Each change gives this user a password that is then forgotten. A broker that takes it has
 # read the change. No agent can have this name.

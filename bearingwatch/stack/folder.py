@@ -2,9 +2,7 @@
 
 import fcntl
 import json
-import os
 import secrets
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.stack.tls_listener import TlsListener
+from bearingwatch.whole_files import write_private
 
 _STATE_FILE = "stack.json"
 
@@ -87,23 +86,6 @@ def lock_folder(path: Path) -> Iterator[DataFolder]:
                 f"a stack is already running in {path}: stop it, or name another folder with --dir"
             ) from None
         yield DataFolder(path, lock.fileno())
-
-
-def write_private(path: Path, text: str, *, keep_access: bool = False) -> None:
-    """Replace a file in one step by one that only its owner can read.
-
-    With `keep_access` it takes the old file's owner, group and their rights, so that a server
-    which runs as another user can still read it.
-    """
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
-        if keep_access and path.exists():
-            old = path.stat()
-            os.fchown(file.fileno(), old.st_uid, old.st_gid)
-            os.fchmod(file.fileno(), old.st_mode & 0o660)
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(path)
 
 
 def write_toml(

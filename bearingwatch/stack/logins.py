@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.stack.folder import write_private
+from bearingwatch.whole_files import write_private
 
 LOCAL_AGENT = "local"
 SCORER_USER = "scorer"

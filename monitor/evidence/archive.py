@@ -12,9 +12,9 @@ from typing import NamedTuple
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.files import reading
 from bearingwatch.frame import Frame
-from bearingwatch.recordings.writer import DRAFT_SUFFIX, write_whole
 from bearingwatch.schema import LIVE, REPLAY
 from bearingwatch.topics import check_name
+from bearingwatch.whole_files import DRAFT_SUFFIX, write_whole
 from monitor.status import Key
 
 NOW = "now"

@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, Va
 from bearingwatch.assessment import NOT_JUDGED, UNCLEAR
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.files import MEGABYTE, check_file, reading
+from bearingwatch.whole_files import write_whole
 from scorer.models.familiar import Familiar
 
 FORMAT_VERSION = 1
@@ -81,10 +82,7 @@ def write_bundle(path: Path, bundle: Bundle) -> None:
             members[_FAMILIAR] = bundle.familiar.model_dump_json().encode()
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    unfinished = path.with_name(f"{path.name}.part")
-    with reading(path):
-        unfinished.write_bytes(packed.getvalue())
-        unfinished.replace(path)
+    write_whole(path, packed.getvalue())
 
 
 def read_bundle(path: Path) -> Bundle:

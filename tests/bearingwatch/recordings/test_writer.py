@@ -13,9 +13,10 @@ from bearingwatch.frame import Flags, Frame, SampleFormat
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.manifest import ManifestEntry
 from bearingwatch.recordings import open_recording
-from bearingwatch.recordings.writer import unbroken_runs, wav_of, write_whole
+from bearingwatch.recordings.writer import unbroken_runs, wav_of
 from bearingwatch.simulator import SimulatedMachine
 from bearingwatch.units import Unit
+from bearingwatch.whole_files import write_whole
 from edge_agent.clips import find_clips
 from scorer.assessor import Assessor
 from scorer.diagnose import diagnose
