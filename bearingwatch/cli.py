@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.help_sections import CommandsByTask
 
 ENTRY_POINT_GROUP = "bearingwatch.commands"
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -30,6 +31,10 @@ REMEDY_FOR_MISSING_MODULE = {
         'training needs PyTorch and ONNX. In the checkout, run: pip install ".[train]"',
     ),
 }
+_EXIT_CODES = (
+    "Exit codes: 0 done, whatever the verdicts; 1 refused or failed, with the reason; "
+    "2 wrong usage; 130 interrupted."
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -69,6 +74,8 @@ def print_refusal(message: str) -> None:
 def _application(called: str | None) -> typer.Typer:
     # Plain help text: it keeps examples as written, and Rich takes long to import.
     application = typer.Typer(
+        cls=CommandsByTask,
+        epilog=_EXIT_CODES,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -101,4 +108,6 @@ def _root(
     Examples:
       bearingwatch demo
       bearingwatch diagnose pump.wav --rpm 1480 --bearing 6205
+      bearingwatch up
+      bearingwatch replay --help
     """  # noqa: D301
