@@ -5,7 +5,6 @@ import shutil
 import socket
 import ssl
 import threading
-import time
 import urllib.error
 import urllib.request
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -23,18 +22,6 @@ def free_port():
             return listener.getsockname()[1]
 
     return find
-
-
-@pytest.fixture(scope="session")
-def wait_for():
-    def wait(condition):
-        deadline_s = time.monotonic() + 90
-        while not (found := condition()):
-            assert time.monotonic() < deadline_s, "it never came true"
-            time.sleep(0.1)
-        return found
-
-    return wait
 
 
 @pytest.fixture(scope="session")

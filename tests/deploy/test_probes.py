@@ -15,6 +15,7 @@ from bearingwatch.stack.local import LocalStack
 from monitor.context import Context
 from monitor.metrics import serving_metrics
 from scorer.worker.metrics import ScorerMetrics
+from tests.waiting import wait_for
 
 CONNECTED = SimpleNamespace(connected=True)
 
@@ -27,7 +28,7 @@ def values(text):
     }
 
 
-def test_they_follow_the_frames_and_the_outages(tmp_path, free_port, get, wait_for):
+def test_they_follow_the_frames_and_the_outages(tmp_path, free_port, get):
     scorer, monitor = free_port(), free_port()
     settings = Settings(scorer={"metrics_port": scorer}, monitor={"metrics_port": monitor})
 
@@ -66,7 +67,7 @@ def test_they_follow_the_frames_and_the_outages(tmp_path, free_port, get, wait_f
         stack.broker.start()
 
 
-def test_a_scorer_whose_loop_has_stopped_is_not_live(free_port, get, wait_for):
+def test_a_scorer_whose_loop_has_stopped_is_not_live(free_port, get):
     port = free_port()
     metrics = ScorerMetrics(Settings(scorer={"metrics_port": port}, influx={"timeout_s": 0.1}))
     with metrics.serving(CONNECTED):

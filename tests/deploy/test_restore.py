@@ -15,6 +15,7 @@ from bearingwatch.stack.local import LocalStack
 from bearingwatch.stack.tls_listener import TlsListener
 from bearingwatch.store import Store
 from monitor.status import NS
+from tests.waiting import wait_for
 
 SOUND = {"verdict": "normal", "p_normal": 0.99, "unit": "g", "rpm": 1500.0, "seconds": 1.0}
 SOUND |= {"rms_g": 0.1, "envelope_bpfi_g": 0.002}
@@ -46,7 +47,7 @@ def agent(config, sensor, *more):
     )
 
 
-def test_a_restored_folder_opens_whole(tmp_path, free_port, get, wait_for):
+def test_a_restored_folder_opens_whole(tmp_path, free_port, get):
     old, new = tmp_path / "old", tmp_path / "another place"
     settings = Settings(monitor={"learning_s": 3, "console_port": free_port()})
     tls = TlsListener.checked(["127.0.0.1"], free_port(), "127.0.0.1")

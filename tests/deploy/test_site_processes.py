@@ -14,6 +14,7 @@ from bearingwatch.settings import load_settings
 from bearingwatch.stack.child import Child, bearingwatch_command
 from bearingwatch.stack.folder import read_state
 from bearingwatch.stack.programs import SYSTEM_FOLDERS
+from tests.waiting import wait_for
 
 
 def run(*arguments):
@@ -59,7 +60,7 @@ def running(site, services, free_port, monkeypatch):
     return start, copy
 
 
-def test_an_agent_is_enrolled_shown_and_revoked(site, running, tmp_path, get, wait_for):
+def test_an_agent_is_enrolled_shown_and_revoked(site, running, tmp_path, get):
     start, copy = running
     wait_for(copy.exists)
     for role, ready in (("scorer", "scoring frames"), ("monitor", "the console is at")):

@@ -16,6 +16,7 @@ from monitor.events import Action, Event
 from monitor.journal import Journal
 from monitor.state_file import open_state
 from monitor.status import NS, Key
+from tests.waiting import wait_for
 
 SCHEMA = "CREATE TABLE note (body BLOB)"
 SEVERE = {"verdict": "inner_race", "p_inner_race": 0.99, "unit": "g", "rpm": 1500.0}
@@ -72,10 +73,7 @@ def raise_alarm(store, sensor, titles):
         for number in range(20)
     ]
     store.write([*rows, arrival_row(rows, scorer="made up", time_ns=time.time_ns())])
-    deadline_s = time.monotonic() + 120
-    while not any(sensor in title for title in titles):
-        assert time.monotonic() < deadline_s
-        time.sleep(0.05)
+    wait_for(lambda: any(sensor in title for title in titles))
 
 
 def test_an_alarm_is_told_on_a_full_disk_and_not_again_after_a_restart(tmp_path):

@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import subprocess
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from bearingwatch.register import RegisterEntry, write_register
 from bearingwatch.stack.child import bearingwatch_command
 from bearingwatch.stack.demo_plant import demo_plant
 from bearingwatch.stack.demo_view import fleet_view
+from tests.waiting import wait_for
 
 linux_only = pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="reads /proc")
 
@@ -40,13 +40,6 @@ def has_ended(pid):
         return True
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 @linux_only
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_up_leaves_no_process_behind(tmp_path, number):
@@ -55,7 +48,7 @@ def test_up_leaves_no_process_behind(tmp_path, number):
         assert len(started) == 4
         up.send_signal(number)
         assert up.wait() == (-number if number == signal.SIGKILL else 0)
-    wait_until(lambda: all(map(has_ended, started)))
+    wait_for(lambda: all(map(has_ended, started)))
 
 
 @linux_only
@@ -64,7 +57,7 @@ def test_up_starts_again_what_has_died(tmp_path):
         started = children(up)
         for pid in started:
             os.kill(pid, signal.SIGKILL)
-        wait_until(lambda: len(children(up) - started) == 4)
+        wait_for(lambda: len(children(up) - started) == 4)
 
 
 def demo(*arguments):

@@ -31,6 +31,7 @@ from monitor.evidence import archive, keeping_evidence, service
 from monitor.fleet import Fleet
 from monitor.journal import Journal
 from monitor.status import NS, Key, Level
+from tests.waiting import wait_for
 
 KNOWN = Kinematics(orders=parse_bearing("6205"), rpm=1500.0, ignore_orders=(17.0,))
 SOUND = {"verdict": "normal", "p_normal": 0.99, "unit": "g", "rms_g": 0.1, "envelope_bpfi_g": 0.002}
@@ -103,7 +104,7 @@ class Plant:
         return frames
 
     def run_until(self, found, fields=SOUND, every_s=1):
-        return until(lambda: found() or not self.run(1, fields, every_s=every_s))
+        return wait_for(lambda: found() or not self.run(1, fields, every_s=every_s))
 
     def baseline(self, every_s=1):
         return self.run_until(lambda: self.evidence.baseline(self.key), every_s=every_s)
@@ -116,16 +117,8 @@ class Plant:
         status = self.fleet.status(self.key)
         assert status.level is Level.ALARM
         at_ns = status.changes[-1].time_ns
-        until(lambda: any(each.start_ns == at_ns for each in self.kept("alarm")))
+        wait_for(lambda: any(each.start_ns == at_ns for each in self.kept("alarm")))
         return frames, at_ns
-
-
-def until(found):
-    deadline = time.monotonic() + 40
-    while not (result := found()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return result
 
 
 def samples_of(exhibit):
@@ -185,7 +178,7 @@ def test_only_sound_frames_of_the_bound_agent_count(plant):
         for payload in (b"", b"junk", encode(plant.frame())[:-1]):
             plant.client.publish(frame_topic("local", frame.sensor), payload, qos=1)
         plant.publish(frame)
-        until(lambda: evidence.latest(plant.key).start_ns == frame.start_ns)
+        wait_for(lambda: evidence.latest(plant.key).start_ns == frame.start_ns)
         np.testing.assert_array_equal(samples_of(evidence.latest(plant.key)), frame.samples)
         assert evidence.latest(Key("fan")) is None
         assert evidence.latest(Key("../nobody")) is None
@@ -197,7 +190,7 @@ def test_a_large_plant_is_heard_sensor_by_sensor_and_again_after_the_broker_was_
         baseline = plant.baseline()
         plant.stack.broker.stop()
         plant.stack.broker.start()
-        until(plant.client.is_connected)
+        wait_for(plant.client.is_connected)
         after_ns = plant.next_ns
         plant.run_until(lambda: evidence.latest(plant.key).start_ns >= after_ns)
         assert evidence.latest(plant.key).start_ns > baseline.start_ns

@@ -89,17 +89,6 @@ def mailbox():
     controller.stop()
 
 
-@pytest.fixture
-def wait_for():
-    def wait(condition):
-        deadline_s = time.monotonic() + 120
-        while not condition():
-            assert time.monotonic() < deadline_s
-            time.sleep(0.02)
-
-    return wait
-
-
 class Plant:
     """Stands where the fleet does, so that hours pass in no time."""
 

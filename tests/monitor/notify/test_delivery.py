@@ -12,6 +12,7 @@ from monitor.notify import courier, notifying
 from monitor.notify.destinations import read_destinations
 from monitor.notify.message import Message
 from monitor.notify.outbox import Outbox
+from tests.waiting import wait_for
 
 
 @pytest.fixture
@@ -37,7 +38,7 @@ def post(outbox, *titles):
 
 
 def test_a_failing_destination_gets_all_in_order_and_holds_up_no_other(
-    opened, new_webhook, wait_for, caplog, tmp_path
+    opened, new_webhook, caplog, tmp_path
 ):
     caplog.set_level(logging.DEBUG)
     failing, sound = new_webhook(), new_webhook()
@@ -56,7 +57,7 @@ def test_a_failing_destination_gets_all_in_order_and_holds_up_no_other(
     assert "s3cret" not in caplog.text
 
 
-def test_a_hanging_destination_holds_up_neither_another_nor_the_stop(opened, new_webhook, wait_for):
+def test_a_hanging_destination_holds_up_neither_another_nor_the_stop(opened, new_webhook):
     hanging, sound = new_webhook(), new_webhook()
     hanging.answering.clear()
     with opened(hanging.url, sound.url) as outbox:
@@ -65,7 +66,7 @@ def test_a_hanging_destination_holds_up_neither_another_nor_the_stop(opened, new
     assert (len(hanging.attempts), hanging.received) == (1, [])
 
 
-def test_a_corrected_url_inherits_what_was_undelivered(opened, new_webhook, wait_for):
+def test_a_corrected_url_inherits_what_was_undelivered(opened, new_webhook):
     wrong, right, sound = new_webhook(), new_webhook(), new_webhook()
     wrong.status = 404
     with opened(wrong.url, sound.url) as outbox:
@@ -76,7 +77,7 @@ def test_a_corrected_url_inherits_what_was_undelivered(opened, new_webhook, wait
     assert right.titles() == sound.titles() == ["a", "b"]
 
 
-def test_one_refused_address_does_not_repeat_mail_to_the_others(opened, mailbox, wait_for, caplog):
+def test_one_refused_address_does_not_repeat_mail_to_the_others(opened, mailbox, caplog):
     with opened(f"{mailbox.url},gone@plant.test") as outbox:
         post(outbox, "a", "b")
         wait_for(lambda: len(mailbox.received) >= 2 and "recipient 2" in caplog.text)
@@ -84,9 +85,7 @@ def test_one_refused_address_does_not_repeat_mail_to_the_others(opened, mailbox,
     assert [mail["Subject"] for mail in mailbox.received] == ["a", "b"]
 
 
-def test_refused_messages_hold_up_no_later_one_and_are_not_lost(
-    opened, webhook, wait_for, monkeypatch
-):
+def test_refused_messages_hold_up_no_later_one_and_are_not_lost(opened, webhook, monkeypatch):
     monkeypatch.setattr(courier, "_LONGEST_RETRY_S", 0.1)
     with opened(webhook.url) as outbox:
         post(outbox, "refuse me", "a", "refuse me too", "refuse me again", "b")
@@ -102,9 +101,7 @@ def test_refused_messages_hold_up_no_later_one_and_are_not_lost(
     ]
 
 
-def test_a_new_message_does_not_wait_out_a_refused_ones_pause(
-    opened, webhook, wait_for, monkeypatch
-):
+def test_a_new_message_does_not_wait_out_a_refused_ones_pause(opened, webhook, monkeypatch):
     monkeypatch.setattr(courier, "_FIRST_RETRY_S", 3600)
     monkeypatch.setattr(courier, "_TRIES_IN_ORDER", 1)
     with opened(webhook.url) as outbox:

@@ -11,6 +11,7 @@ from bearingwatch.stack.child import Child, bearingwatch_command
 from bearingwatch.stack.local import LocalStack
 from bearingwatch.store import Store
 from monitor.status import NS
+from tests.waiting import wait_for
 
 CWRU = Kinematics(orders=FaultOrders(bpfo=3.5848, bpfi=5.4152, bsf=2.3567, ftf=0.3983), rpm=1797)
 SEVERE = {"verdict": "inner_race", "p_inner_race": 0.99, "unit": "g", "rpm": 1500.0}
@@ -40,7 +41,7 @@ def health_of(store):
 
 
 def test_an_inner_race_fault_is_told_within_a_minute_and_once(
-    real_data, tmp_path, webhook, mailbox, wait_for
+    real_data, tmp_path, webhook, mailbox
 ):
     settings = Settings(monitor=MonitorSettings(notify=f"{webhook.url} {mailbox.url}"))
     with LocalStack(tmp_path, settings) as stack, Store(stack.scorer_settings.influx) as store:

@@ -30,6 +30,7 @@ from dashboards.source.expansion import all_queries, expand
 from monitor.notify.message import inert
 from monitor.series.names import Page
 from monitor.series.paging import Alert
+from tests.waiting import wait_for
 
 SENSOR = "Pumpe ü 1.a OR 1-1"
 MACHINE = '=1+1,"x" <img src=x>\nframe p=1 #+\\'
@@ -85,7 +86,7 @@ def write_alarming_past(store):
     store.write([*rows, arrival_row(rows, scorer="made up", time_ns=now_ns)])
 
 
-def check_foreign_topics_are_rejected(stack, wait_for):
+def check_foreign_topics_are_rejected(stack):
     """A device that is not ours can put such names in a topic."""
     names, acks = [name for name in REFUSED if not set(name) & set("\n#+/")], []
     with connect(stack.agent_settings.broker, on_message=acks.append) as link:
@@ -98,7 +99,7 @@ def check_foreign_topics_are_rejected(stack, wait_for):
         assert repr(ack.topic.split("/")[3]) in Ack.decode(ack.payload).reason
 
 
-def test_names_stay_text_from_the_agent_to_the_export(tmp_path, webhook, mailbox, wait_for):
+def test_names_stay_text_from_the_agent_to_the_export(tmp_path, webhook, mailbox):
     def fetch(path, deed=None):
         console = stack.monitor_settings.monitor.console_address
         address = f"{console}{path}?{urlencode({'sensor': SENSOR})}"
@@ -121,7 +122,7 @@ def test_names_stay_text_from_the_agent_to_the_export(tmp_path, webhook, mailbox
         write_alarming_past(store)
         flags = "--sensor", SENSOR, "--fault", "inner_race", "--config", stack.agent_config
         stack.adopt(Child("The agent", bearingwatch_command("agent", *flags), log=stack.log("a")))
-        check_foreign_topics_are_rejected(stack, wait_for)
+        check_foreign_topics_are_rejected(stack)
         wait_for(lambda: webhook.received and mailbox.received)
         fetch("/act", {"action": "confirmed", "note": NOTE})
         wait_for(exported_rows)

@@ -10,6 +10,7 @@ from bearingwatch.settings import Settings
 from bearingwatch.stack.local import LocalStack
 from bearingwatch.store import Store
 from monitor.status import NS
+from tests.waiting import wait_for
 
 SOUND = {"verdict": "normal", "p_normal": 0.99, "p_inner_race": 0.0, "unit": "g", "rms_g": 0.1}
 SOUND |= {"rpm": 1500.0, "envelope_bpfi_g": 0.001}
@@ -17,7 +18,7 @@ SEVERE = SOUND | {"verdict": "inner_race", "p_normal": 0.0, "p_inner_race": 0.99
 SEVERE |= {"envelope_bpfi_g": 0.04}
 
 
-def test_each_alarm_arrives_once(tmp_path, webhook, wait_for):
+def test_each_alarm_arrives_once(tmp_path, webhook):
     settings = Settings(monitor={"notify": webhook.url})
     with LocalStack(tmp_path, settings) as stack, Store(stack.scorer_settings.influx) as store:
         start_ns = time.time_ns()

@@ -22,6 +22,7 @@ from bearingwatch.topics import ack_filter, frame_topic
 from bearingwatch.wire import encode
 from scorer.assessor import Assessor
 from scorer.worker import lane, service
+from tests.waiting import wait_for
 
 START_NS = time.time_ns() - 3600 * 10**9
 STORED, REJECTED, RETRY = AckStatus.STORED, AckStatus.REJECTED, AckStatus.RETRY
@@ -41,13 +42,6 @@ def payload(sensor, sequence, *, boot_id=1, late_s=0.0, seconds=1, channels=1, f
             flags=flags,
         )
     )
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 class Device:
