@@ -17,15 +17,24 @@ from bearingwatch.kinematics import MAX_RPM, Kinematics
 from bearingwatch.recordings.chunks import FRAME_SPEEDS, small_chunks
 from bearingwatch.recordings.contents import Channel, Contents, Samples
 from bearingwatch.recordings.stated import stated_in
+from bearingwatch.recordings.unpacking import check_ratio
 from bearingwatch.units import Unit
 
 # libsndfile shortens a cut-off WAV to what is there, and says so only in its log.
-_CUT_OFF = re.compile(r"^data\s*: \d+ \(should be \d+\)", re.MULTILINE)
+_CUT_OFF = re.compile(
+    r"^data\s*: \d+ \(should be \d+\)|does not match value from 'ds64'", re.MULTILINE
+)
+_MOST_HEADER_BYTES = 4096
 
 
 def read(path: Path) -> Contents:
     """Read the header; samples are read as they are asked for."""
     with _opened(path) as sound:
+        check_ratio(path, 2 * sound.frames * sound.channels)
+        if not sound.frames and path.stat().st_size > _MOST_HEADER_BYTES:
+            raise BearingwatchError(
+                f"{path} is cut off: its header was never finished, and states no samples"
+            )
         channels = [
             Channel(name=str(index), sample_count=sound.frames, rate_hz=sound.samplerate)
             for index in range(sound.channels)

@@ -22,10 +22,15 @@ class Format:
 
 DELIMITED = Format("delimited", (".csv", ".tsv", ".txt", ".dat", ".asc"), max_megabytes=2000)
 FORMATS = (
-    Format("audio", (".wav", ".flac"), max_megabytes=None),
-    Format("matlab", (".mat",), max_megabytes=1000),
+    Format("audio", (".wav", ".rf64", ".flac"), max_megabytes=None),
+    Format("matlab", (".mat",), max_megabytes=2000),
+    Format("numpy_files", (".npy", ".npz"), max_megabytes=2000),
+    Format("parquet", (".parquet", ".pq"), max_megabytes=2000),
+    Format("tdms", (".tdms",), max_megabytes=2000),
+    Format("uff", (".uff", ".uff58", ".unv"), max_megabytes=200),  # its library reads it whole
     DELIMITED,
 )
+_EXTRA = {"h5py": "MATLAB 7.3", "pyarrow": "Parquet", "nptdms": "TDMS", "pyuff": "UFF"}
 _BY_SUFFIX = {suffix: each for each in FORMATS for suffix in each.suffixes}
 
 
@@ -39,8 +44,16 @@ def read_contents(path: Path) -> Contents:
         )
     if is_manifest(path):
         raise BearingwatchError(f"{path} is a manifest, not a recording: name the files it lists")
-    with reading(path):
-        contents: Contents = import_module(f"{__package__}.{found.module}").read(path)
+    try:
+        with reading(path):
+            contents: Contents = import_module(f"{__package__}.{found.module}").read(path)
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRA:
+            raise
+        raise BearingwatchError(
+            f"{path}: reading {_EXTRA[error.name]} needs the extra `formats`. "
+            'In the checkout, run: pip install ".[formats]"'
+        ) from error
     return contents
 
 

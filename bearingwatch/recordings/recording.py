@@ -2,7 +2,6 @@
 
 import logging
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,16 +11,13 @@ import numpy as np
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import Kinematics
-from bearingwatch.recordings.contents import Channel, Samples
+from bearingwatch.recordings.choice import ChannelChoice, choose
+from bearingwatch.recordings.contents import RATE_TOLERANCE, Channel, Samples
 from bearingwatch.recordings.formats import read_contents
 from bearingwatch.recordings.labels import parse_unit
 from bearingwatch.units import Unit
 
 MAX_RATE_HZ = 10_000_000
-RATE_TOLERANCE = 0.01
-MAX_LISTED_CHANNELS = 24
-
-ChannelChoice = int | str | Sequence[int | str] | None
 
 logger = logging.getLogger(__name__)
 
@@ -100,7 +96,7 @@ def open_recording(
     channel: ChannelChoice = None,
     unit: Unit | str | None = None,
 ) -> Recording:
-    """Open a WAV, FLAC, MATLAB or delimited text file.
+    """Open a WAV, FLAC, MATLAB, NumPy, Parquet, TDMS, UFF or delimited text file.
 
     Args:
         path: The file.
@@ -114,11 +110,11 @@ def open_recording(
     if channel is None and contents.frame_seconds:
         channel = range(len(contents.channels))
     try:
-        indices = _choose(contents.channels, contents.own_channel if channel is None else channel)
+        indices = choose(contents, contents.own_channel if channel is None else channel)
         if contents.own_channel is not None and len(indices) > 1:
             raise BearingwatchError("its channels are one signal at two gains: choose one")  # noqa: TRY301
         chosen = [contents.channels[index] for index in indices]
-        _check_usable(chosen)
+        _check_usable(chosen, map(contents.find_holes, indices))
         recording = Recording(
             path=path,
             channels=tuple(each.name for each in chosen),
@@ -140,51 +136,14 @@ def open_recording(
     return recording
 
 
-def _choose(channels: Sequence[Channel], choice: ChannelChoice) -> list[int]:
-    if not channels:
-        raise BearingwatchError("it holds no vibration signal")
-    if isinstance(choice, str) and all(choice != each.name for each in channels):
-        choice = [part for part in choice.split(",") if part.strip()]
-    wanted = [choice] if isinstance(choice, int | str) else list(choice or ())
-    if wanted:
-        return [_find(channels, str(each).strip()) for each in wanted]
-    if len(channels) > 1:
-        raise BearingwatchError(
-            f"it has {len(channels)} channels. Choose with --channel: "
-            + _listed(channels, range(len(channels)))
-        )
-    return [0]
-
-
-def _find(channels: Sequence[Channel], wanted: str) -> int:
-    everything = range(len(channels))
-    if wanted.isdecimal():
-        matches = [index for index in everything if str(index) == wanted]
-    else:
-        word = re.compile(rf"(?<![^\W_]){re.escape(wanted)}(?![^\W_])", re.IGNORECASE)
-        matches = [index for index in everything if word.fullmatch(channels[index].name)] or [
-            index for index in everything if word.search(channels[index].name)
-        ]
-    if len(matches) == 1:
-        return matches[0]
-    problem = "more than one channel matches" if matches else "it has no channel"
-    raise BearingwatchError(
-        f"{problem} {wanted!r}. Choose from: {_listed(channels, matches or everything)}"
-    )
-
-
-def _listed(channels: Sequence[Channel], indices: Sequence[int]) -> str:
-    names = [
-        str(index) if channels[index].name == str(index) else f"{index} ({channels[index].name})"
-        for index in indices[:MAX_LISTED_CHANNELS]
-    ]
-    return ", ".join(names) + (" and more" if len(indices) > len(names) else "")
-
-
-def _check_usable(chosen: Sequence[Channel]) -> None:
+def _check_usable(chosen: Sequence[Channel], holes: Iterator[str]) -> None:
     for each in chosen:
-        if each.flaw:
-            raise BearingwatchError(each.flaw)
+        if each.quantity:
+            raise BearingwatchError(
+                f"{each.name!r} is {each.quantity}, and scoring needs acceleration over time"
+            )
+        if flaw := each.flaw or next(holes):
+            raise BearingwatchError(flaw)
         if each.sample_count == 0:
             raise BearingwatchError("it holds no samples")
     if len({(each.sample_count, each.rate_hz, each.unit) for each in chosen}) > 1:

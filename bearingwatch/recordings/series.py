@@ -8,11 +8,12 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from bearingwatch.errors import BearingwatchError
 
 BLOCK = 2**15
+MIN_SAMPLES = 64  # shorter arrays are settings, not signals
 _MOST_BYTES_IN_MEMORY = 2**20
 
 Numbers = NDArray[np.float64]
@@ -46,22 +47,28 @@ class Scratch:
             self._file.seek(start)
             return self._file.read(stop - start)
 
-    def series(self, kind: str = "=f8") -> "Series":
+    def series(self, kind: DTypeLike = "=f8", *, first_byte: int = 0) -> "Series":
         """Read what it holds now as numbers of a NumPy type."""
         width = np.dtype(kind).itemsize
 
         def read(start: int, stop: int) -> NDArray[Any]:
-            return np.frombuffer(self.read(start * width, stop * width), kind)
+            content = self.read(first_byte + start * width, first_byte + stop * width)
+            return np.frombuffer(content, kind)
 
-        return Series(self.size // width, read)
+        return Series((self.size - first_byte) // width, read)
 
 
 @dataclass(frozen=True, slots=True)
 class Series:
-    """So many numbers, and a way to fetch those from a start up to a stop."""
+    """So many numbers, and a way to fetch those from a start up to a stop.
+
+    Attributes:
+        is_time: Whether the format says that they are times. They then come in seconds.
+    """
 
     length: int
     fetch: Callable[[int, int], NDArray[Any]]
+    is_time: bool = False
 
     @classmethod
     def of(cls, values: NDArray[Any]) -> "Series":
@@ -70,7 +77,11 @@ class Series:
 
     def part(self, start: int, stop: int) -> Numbers:
         """Return a stretch, cut short at the series' end."""
-        return np.asarray(self.fetch(start, min(stop, self.length)), np.float64)
+        values = self.fetch(start, min(stop, self.length))
+        if values.dtype.kind in "mM":
+            values = (values - np.zeros((), values.dtype)) / np.timedelta64(1, "s")
+        with np.errstate(invalid="ignore", over="ignore"):
+            return np.asarray(values, np.float64)
 
     def blocks(self, overlap: int = 0) -> Iterator[tuple[int, Numbers]]:
         """Yield each block with its start. It runs `overlap` numbers into the next."""
@@ -79,6 +90,8 @@ class Series:
 
     def every(self, step: int, *, first: int, length: int) -> "Series":
         """Return `length` numbers that lie `step` apart, such as a row of a matrix."""
-        return Series(
-            length, lambda start, stop: self.part(first + start * step, first + stop * step)[::step]
-        )
+
+        def fetch(start: int, stop: int) -> NDArray[Any]:
+            return self.fetch(first + start * step, min(first + stop * step, self.length))[::step]
+
+        return Series(length, fetch, self.is_time)

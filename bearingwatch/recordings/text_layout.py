@@ -8,13 +8,17 @@ from dataclasses import dataclass
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.recordings import labels
+from bearingwatch.recordings.text_numbers import grouped_or_decimal, plain_number
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
 NUMBER, STAMP, TEXT, BLANK = "number", "stamp", "text", "blank"
+MAX_COLUMNS = 256
 _NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
+_DATE = r"[\d./-]{8,10}|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}|[A-Za-z]{3,9} \d\d?,? \d{4}"
 STAMP_PATTERN = re.compile(
-    r"(?:[\d./-]{8,10}[T ])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?) ?(?:Z|[+-]\d\d:?\d\d)?"
+    rf"(?:(?:{_DATE})[T ])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?) ?(?:Z|[+-]\d\d:?\d\d)?"
 )
+_MISSING = re.compile(r"(?i:n/?a|null)|#[A-Z/0]+[!?]|#N/A")
 _ONE_NUMBER_OR_TWO = re.compile(r"[+-]?\d+(,\d+([eE][+-]?\d+)?)?")
 
 
@@ -26,12 +30,14 @@ class Layout:
         kinds: `NUMBER`, `STAMP`, `TEXT` or `BLANK` for each column.
         names: The header, with its row of units; blank where there is none.
         preamble: The lines above the first sample.
+        warnings: Name the columns that are left out.
     """
 
     separator: str
     kinds: tuple[str, ...]
     names: Sequence[str]
     preamble: Sequence[str]
+    warnings: tuple[str, ...] = ()
 
 
 def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -45,7 +51,7 @@ def split_lines(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 def kind_of(cell: str) -> str:
     """Return what a cell holds."""
-    cell = cell.strip().replace("\u2212", "-")
+    cell = plain_number(cell)
     if _NUMBER.fullmatch(cell):
         return NUMBER
     if STAMP_PATTERN.fullmatch(cell):
@@ -61,15 +67,44 @@ def find_layout(head: Sequence[str]) -> Layout:
     shapes = Counter(map(_shape, split_lines(body, separator)))
     kinds = shapes.most_common(1)[0][0] if shapes else ()
     if NUMBER not in kinds:
-        raise BearingwatchError("it holds no columns of numbers")
+        example = f": a line reads {body[0].strip()[:60]!r}" if body else ""
+        raise BearingwatchError(f"it holds no columns of numbers{example}")
+    if len(kinds) > MAX_COLUMNS:
+        raise BearingwatchError(
+            f"it has over {MAX_COLUMNS} columns: put each sample on its own line"
+        )
     rows = list(split_lines(head, separator))
     first = next(index for index, row in enumerate(rows) if _shape(row) == kinds)
     # Rows of samples with a hole in them are no preamble: they are read, and refused.
     while first and _is_damaged_sample(rows[:first], kinds):
         first -= 1
+    if len(kinds) == 1:
+        first -= first > 0 and head[first - 1].strip() == '""'
+    names = _names(rows[:first], len(kinds), separator)
+    kinds, warnings = _column_kinds(rows[first:], kinds, names)
     return Layout(
-        separator=separator, kinds=kinds, names=_names(rows[:first], kinds), preamble=head[:first]
+        separator=separator, kinds=kinds, names=names, preamble=head[:first], warnings=warnings
     )
+
+
+def _column_kinds(
+    rows: Sequence[Sequence[str]], commonest: tuple[str, ...], names: Sequence[str]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return each column's kind, and warnings. Numbers that read two ways are not read."""
+    kinds, warnings = list(commonest), []
+    for index, name in enumerate(names):
+        cells = [row[index].strip() for row in rows if len(row) > index]
+        # Left out, a column with some odd numbers would let its neighbour be scored unasked.
+        if kinds[index] == TEXT and 4 * list(map(kind_of, cells)).count(NUMBER) > len(cells):
+            kinds[index] = NUMBER
+        is_speed = labels.names_speed(name)
+        if kinds[index] == NUMBER and (cell := grouped_or_decimal(cells, is_large=is_speed)):
+            doubt = f"{cell!r} in column {index + 1} may have a thousands mark or a decimal one"
+            if not is_speed:
+                raise BearingwatchError(f"{doubt}: save it without thousands marks")
+            kinds[index] = TEXT
+            warnings.append(f"{doubt}, so the speed is not taken from it")
+    return tuple(kinds), tuple(warnings)
 
 
 def _shape(row: Sequence[str]) -> tuple[str, ...]:
@@ -83,6 +118,8 @@ def _is_damaged_sample(rows: Sequence[Sequence[str]], kinds: tuple[str, ...]) ->
     """Whether the last of `rows` starts like a sample, or has numbers right below a header."""
     shape = _shape(rows[-1])
     if shape[:1] == kinds[:1] and shape[0] != TEXT:
+        return True
+    if any(_MISSING.fullmatch(cell.strip()) for cell in rows[-1][:1]):
         return True
     below_header = len(rows) > 1 and _shape(rows[-2]) == (TEXT,) * len(kinds)
     if not below_header or NUMBER not in shape:
@@ -115,15 +152,18 @@ def _comma_is_decimal(filled: Sequence[str], body: Sequence[str]) -> bool:
     return "," not in header[-1]
 
 
-def _names(above: Sequence[Sequence[str]], kinds: tuple[str, ...]) -> list[str]:
+def _names(above: Sequence[Sequence[str]], width: int, separator: str) -> list[str]:
+    if separator == " ":  # a unit in brackets belongs to the name before it
+        above = [re.findall(r"[(\[]\S+|\S+(?: [(\[]\S+)?", " ".join(row)) for row in above]
     rows = [
         [cell.strip(" \t\n#%") for cell in row if cell != "#"]
         for row in above
         if any(cell.strip() for cell in row)
     ]
-    rows = [row for row in rows if NUMBER not in _shape(row) and len(_shape(row)) <= len(kinds)]
-    rows = [row[: len(kinds)] for row in rows if len(row) >= len(kinds)]
+    # The last columns may have a name and no values; but a title has more words than columns.
+    rows = [row for row in rows if separator != " " or len(_shape(row)) <= width]
+    rows = [row[:width] for row in rows if NUMBER not in _shape(row) and len(row) >= width]
     if len(rows) > 1 and all(map(labels.is_unit, rows[-1])) and all(rows[-2][1:]):
         pairs = zip(rows[-2], rows[-1], strict=True)
         return [f"{name} ({unit.strip('[]()')})" if unit else name for name, unit in pairs]
-    return rows[-1] if rows else [""] * len(kinds)
+    return rows[-1] if rows else [""] * width

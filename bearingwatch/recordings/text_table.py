@@ -17,7 +17,9 @@ from bearingwatch.recordings.text_layout import (
     kind_of,
     split_lines,
 )
+from bearingwatch.recordings.text_numbers import number_in
 
+_LAST_LINES = 50
 _CELL_TYPES = {NUMBER: "f8", STAMP: "S48"}
 
 
@@ -44,38 +46,53 @@ def read_table(chunks: Iterable[str], layout: Layout) -> Table:
     """Read what follows the preamble, given as chunks of whole lines."""
     width, first_line = len(layout.kinds), len(layout.preamble) + 1
     values, blanks = [Scratch() for _ in range(width)], Scratch()
-    count, line, last = 0, first_line, ""
+    count, line, last, chunk = 0, first_line, [""], ""
     for chunk in chunks:
         lines = filled = chunk.removesuffix("\n").split("\n")
         if (block := _plain_numbers(chunk, lines, layout)) is None:
             block, is_filled = _any_cells(lines, line, layout)
             blanks.append((count + np.cumsum(is_filled, dtype=float))[~is_filled].tobytes())
-            filled = [lines[index] for index in np.flatnonzero(is_filled)[-1:]]
+            filled = [lines[index] for index in np.flatnonzero(is_filled)[-_LAST_LINES:]]
         for column, cells in zip(values, block.T, strict=True):
             column.append(cells.tobytes())
-        count, line, last = count + len(block), line + len(lines), filled[-1] if filled else last
+        count, line, last = count + len(block), line + len(lines), filled[-_LAST_LINES:] or last
     table = Table(
         columns=[column.series() for column in values],
         first_line=first_line,
         blanks=blanks.series(),
     )
-    row = next(split_lines([last], layout.separator))
-    if count == 1 or (len(row) >= width and NUMBER in map(kind_of, row) and row[width - 1]):
+    if width == 1 and (inner := _first_inner_blank(table, count)):
+        table = replace(
+            table, warnings=(f"blank lines are left out, the first above line {inner}",)
+        )
+    if count == 1 or not _is_cut(last, layout, is_ended=chunk.endswith("\n")):
         return table
     cut = f"its last line, {table.line_of(count - 1)}, is cut off or holds no sample"
     return replace(
         table,
         columns=[replace(column, length=count - 1) for column in table.columns],
-        warnings=(f"{cut}, and is left out",),
+        warnings=(*table.warnings, f"{cut}, and is left out"),
     )
 
 
-def number_in(cell: str) -> float:
-    """Return a cell's number, with either decimal mark, or NaN."""
-    try:
-        return float(cell.replace(",", ".").replace("\u2212", "-"))
-    except ValueError:
-        return np.nan
+def _first_inner_blank(table: Table, count: int) -> int | None:
+    """In a single column, a blank line between samples may be a missing one."""
+    rows = table.blanks.part(0, 1)
+    return table.line_of(int(rows[0])) if rows.size and rows[0] < count else None
+
+
+def _is_cut(lines: Sequence[str], layout: Layout, *, is_ended: bool) -> bool:
+    """Whether the last of these lines is no whole sample."""
+    *above, row = split_lines(lines, layout.separator)
+    last = len(layout.kinds) - 1
+    if len(row) <= last or NUMBER not in map(kind_of, row) or not row[last]:
+        return True
+    if is_ended or layout.kinds[last] != NUMBER:
+        return False
+    # 1.25e-03 cut to 1.25 would be a spike. It shows where all the others are equally long.
+    lengths = {len(each[last].strip(" +-")) for each in above if len(each) > last}
+    is_short = len(lengths) == 1 and len(row[last].strip(" +-")) < min(lengths)
+    return is_short or kind_of(row[last]) != NUMBER
 
 
 def _plain_numbers(chunk: str, lines: list[str], layout: Layout) -> Numbers | None:
@@ -100,11 +117,11 @@ def _plain_numbers(chunk: str, lines: list[str], layout: Layout) -> Numbers | No
     for index, kind in enumerate(layout.kinds):
         if kind in _CELL_TYPES:
             cells = rows[f"f{index}"]
-            block[:, index] = cells if kind == NUMBER else _stamps(cells)
+            block[:, index] = cells if kind == NUMBER else times_of_day(cells)
     return block
 
 
-def _stamps(cells: NDArray[np.bytes_]) -> Numbers:
+def times_of_day(cells: NDArray[np.bytes_]) -> Numbers:
     """Return times of day: by the digits' places, where all are written like the first."""
     codes = np.frombuffer(cells.tobytes(), np.uint8).reshape(len(cells), -1)
     digits = codes - np.uint8(ord("0"))
@@ -128,10 +145,12 @@ def _any_cells(
     """Return the values of the lines that are not blank, and which lines those are."""
     width = len(layout.kinds)
     rows = list(split_lines(lines, layout.separator))
-    for line, row in enumerate(rows, start=first_line):
+    for number, row in enumerate(rows, start=first_line):
         if len(row) > width and NUMBER in map(kind_of, row[width:]):
-            raise BearingwatchError(f"line {line} has {len(row)} columns, the others {width}")
+            raise BearingwatchError(f"line {number} has {len(row)} columns, the others {width}")
     is_filled = [bool("".join(row).strip()) for row in rows]
+    if width == 1:  # "" is how a writer tells a missing value from a blank line
+        is_filled = [filled or line == '""' for filled, line in zip(is_filled, lines, strict=True)]
     cells = islice(zip_longest(*compress(rows, is_filled), fillvalue=""), width)
     block = np.full((sum(is_filled), width), np.nan)
     for index, (kind, column) in enumerate(zip(layout.kinds, cells, strict=False)):

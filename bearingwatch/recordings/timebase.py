@@ -1,29 +1,48 @@
 """The sample rate that a column of timestamps implies."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 import numpy as np
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.recordings.series import Numbers, Series
+from bearingwatch.recordings.series import BLOCK, MIN_SAMPLES, Numbers, Series
 
+# A clock with no unit that gives less is counting milliseconds or samples, not seconds.
+MIN_PLAUSIBLE_RATE_HZ = 500
 MIN_RISES = 3
+SECONDS_A_DAY = 86_400
 GAP_PERIODS = 1.5  # rounding alone lengthens a step by less than one period
 
 Place = Callable[[int], str]
 
 
 def runs_like_a_clock(values: Series) -> bool:
-    """Whether values climb as times and counts do. Vibration falls as often as it rises."""
+    """Whether values run one way, as times and counts do. Vibration falls as often as it rises."""
     rises = falls = 0
-    for _, block in values.blocks(overlap=1):
+    for start, block in values.blocks(overlap=1):
         rises += int(np.count_nonzero(block[1:] > block[:-1]))
         falls += int(np.count_nonzero(block[1:] < block[:-1]))
-        if 20 * falls > values.length:
+        if 20 * min(rises, falls) > min(values.length, 5 * BLOCK + start):
             return False
-    return rises >= MIN_RISES and rises > 20 * falls
+    fewest = 1 if values.length >= MIN_SAMPLES else MIN_RISES
+    return max(rises, falls) >= fewest and max(rises, falls) > 20 * min(rises, falls)
+
+
+def past_midnight(times_of_day_s: Iterable[Numbers]) -> Iterator[Numbers]:
+    """Yield blocks of times that count on where the clock starts a new day."""
+    before, days = 0.0, 0
+    for block in times_of_day_s:
+        midnights = days + np.cumsum(np.diff(block, prepend=before) < -SECONDS_A_DAY / 2)
+        yield block + midnights * SECONDS_A_DAY
+        before, days = block[-1], midnights[-1]
+
+
+def rate_from_interval(seconds: float) -> float:
+    """Return the rate behind a time step that may have only six digits, such as 8.33333e-05."""
+    half_digit = 0.5 * 10.0 ** (math.floor(math.log10(seconds)) - 5)
+    return _roundest(1 / seconds, relative_doubt=half_digit / seconds)
 
 
 def rate_from_times(times: Series, place: Place) -> float | None:
