@@ -62,8 +62,9 @@ def describes(text: str, orders: FaultOrders) -> bool:
 
 
 def _look_up(text: str) -> FaultOrders:
-    gap = r"[\s./\u2013-]*"
+    gap = r"[\s./\u2010-\u2014-]*"
     designation = re.sub(r"[.,]0+$", "", text.strip().upper())  # a spreadsheet's 6205.0
+    designation = re.sub(r"^(\d\d?)[\s.,'](\d{3})$", r"\1\2", designation)  # and its 6,205
     for name, orders in CATALOGUE.items():
         pattern = rf"(?:(?:{MAKERS}){gap})?{name.replace('-', gap)}(?:{gap}(?:{SUFFIXES})){{0,6}}"
         if re.fullmatch(rf"{pattern}(?:{gap}(?:{MAKERS}))?", designation):

@@ -7,11 +7,13 @@ from bearingwatch.bearing_text import ORDER_KEYS, parse_bearing
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import FaultOrders, Kinematics
 from bearingwatch.number_text import parse_number, parse_order_list, parse_speed
-from bearingwatch.tables import Row
+from bearingwatch.table_rows import Row
 
 KINEMATICS_COLUMNS = ("bearing", *ORDER_KEYS, "rpm", "ignore_orders")
 KINEMATICS_ALIASES = {
-    **dict.fromkeys(("speed", "speed_rpm", "rpm_range", "speed_range", "shaft_speed"), "rpm"),
+    **dict.fromkeys(
+        ("speed", "speed_rpm", "rpm_range", "speed_range", "shaft_speed", "shaft_speed_rpm"), "rpm"
+    ),
     **dict.fromkeys(("bearing_type", "bearing_model", "designation"), "bearing"),
     "orders_to_ignore": "ignore_orders",
 }

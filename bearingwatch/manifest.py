@@ -2,18 +2,21 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from bearingwatch.date_text import parse_moment, proven_orders
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.kinematics_columns import kinematics_of
 from bearingwatch.manifest_columns import MANIFEST_COLUMNS, is_manifest
-from bearingwatch.number_text import parse_large_number, parse_number
+from bearingwatch.number_text import parse_factor, parse_large_number
+from bearingwatch.path_text import FileFinder
 from bearingwatch.recordings import Recording, open_recording
 from bearingwatch.recordings.labels import parse_unit
-from bearingwatch.tables import Row, read_table
+from bearingwatch.table_rows import Row
+from bearingwatch.tables import read_table
 from bearingwatch.units import Unit
 
 __all__ = ["ManifestEntry", "is_manifest", "read_manifest"]
@@ -60,14 +63,16 @@ class ManifestEntry:
 
 def read_manifest(path: Path | str) -> list[ManifestEntry]:
     """Read a manifest. Files are found from its folder, and each must be there."""
-    entries = [_entry(row) for row in read_table(Path(path), MANIFEST_COLUMNS)]
-    if not entries:
+    rows = read_table(Path(path), MANIFEST_COLUMNS)
+    if not rows:
         raise BearingwatchError(f"{path} lists no recordings")
-    return entries
+    finder = FileFinder(Path(path).parent)
+    date_orders = proven_orders(row.text("recorded_at") for row in rows)
+    return [_entry(row, finder, date_orders) for row in rows]
 
 
-def _entry(row: Row) -> ManifestEntry:
-    path = row.parse("file", partial(_existing_file, row.path.parent))
+def _entry(row: Row, finder: FileFinder, date_orders: set[str]) -> ManifestEntry:
+    path = row.parse("file", finder.find)
     if path is None:
         raise row.refusal("file", "it is blank")
     return ManifestEntry(
@@ -75,23 +80,14 @@ def _entry(row: Row) -> ManifestEntry:
         channel=row.parse("channel", _channel),
         label=re.sub(r"[\s_-]+", "_", row.text("label").lower()),
         bearing_id=row.text("bearing_id"),
-        recorded_at=row.parse("recorded_at", _moment),
+        recorded_at=row.parse("recorded_at", partial(parse_moment, proven=date_orders)),
         load=row.text("load"),
         notes=row.text("notes"),
         kinematics=kinematics_of(row),
         rate_hz=row.parse("rate_hz", partial(parse_large_number, unit="hz")),
         unit=row.parse("unit", parse_unit),
-        scale=row.parse("scale", _scale) or 1.0,
+        scale=row.parse("scale", partial(_scale, separator=row.separator)) or 1.0,
     )
-
-
-def _existing_file(folder: Path, text: str) -> Path:
-    path = folder / text.replace("\\", "/")
-    try:
-        path.stat()
-    except (OSError, ValueError) as error:
-        raise BearingwatchError(f"{path} cannot be found") from error
-    return path
 
 
 def _channel(text: str) -> int | str:
@@ -99,17 +95,7 @@ def _channel(text: str) -> int | str:
     return int(index[1]) if index else text
 
 
-def _moment(text: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(re.sub(r"^(\d{4})[/.](\d\d)[/.]", r"\1-\2-", text))
-    except ValueError as error:
-        raise BearingwatchError(
-            f"write {text!r} with the year first, as in 2024-03-31 14:05:00"
-        ) from error
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-
-
-def _scale(text: str) -> float:
-    if (scale := parse_number(text)) == 0:
+def _scale(text: str, separator: str) -> float:
+    if (scale := parse_factor(text, decimal_mark="," if separator == ";" else ".")) == 0:
         raise BearingwatchError("a scale of 0 would erase the signal")
     return scale

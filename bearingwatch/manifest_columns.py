@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from bearingwatch.kinematics_columns import KINEMATICS_ALIASES, KINEMATICS_COLUMNS
-from bearingwatch.tables import Columns, find_header
+from bearingwatch.table_rows import Columns
+from bearingwatch.tables import find_header
 
 HEAD_CHARACTERS = 16_384
 MANIFEST_COLUMNS = Columns(
@@ -12,7 +13,14 @@ MANIFEST_COLUMNS = Columns(
         *("channel", "label", "bearing_id", "rate_hz", "unit", "scale", "load"),
         *("recorded_at", "notes", *KINEMATICS_COLUMNS),
     ),
-    aliases={"rate": "rate_hz", "sample_rate": "rate_hz", "note": "notes", **KINEMATICS_ALIASES},
+    aliases={
+        **dict.fromkeys(("rate", "sample_rate", "sample_rate_hz"), "rate_hz"),
+        **dict.fromkeys(("sampling_rate", "sampling_rate_hz"), "rate_hz"),
+        "note": "notes",
+        **KINEMATICS_ALIASES,
+    },
+    verbatim=("file", "channel"),
+    grouping=("bearing_id", "load"),
 )
 
 

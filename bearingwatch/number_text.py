@@ -8,7 +8,8 @@ from bearingwatch.kinematics import Kinematics
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _MAY_BE_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_RANGE_MARK = re.compile(r"(?<=\d)\s*(?:[-\u2013\u2014]|\.\.|to)\s*(?=\d)")
+_SURELY_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?=[.,])(\1\d{3})*((?!\1)[.,]\d+)?")
+_RANGE_MARK = re.compile(r"(?<=\d)\s*(?:[-\u2010-\u2014\u2212\u2026]|\.{2,3}|[Tt][Oo])\s*(?=\d)")
 
 
 def parse_number(text: str) -> float:
@@ -23,7 +24,14 @@ def parse_large_number(text: str, unit: str) -> float:
     """Read a speed or a rate, where `1,480` may as well be 1480 as 1.48. `unit` may follow it."""
     text = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3}\b)", "", text.strip())
     text = re.sub(rf"(?<=\d)\s*{unit}$", "", text, flags=re.IGNORECASE)
-    if _MAY_BE_GROUPED.fullmatch(text):
+    if grouped := _SURELY_GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    return parse_factor(text, decimal_mark=None)
+
+
+def parse_factor(text: str, *, decimal_mark: str | None) -> float:
+    """Read a number of any size. `1,480` and `1.480` pass only with the expected decimal mark."""
+    if _MAY_BE_GROUPED.fullmatch(text) and text[-4] != decimal_mark:
         whole, rest = re.split("[.,]", text)
         raise BearingwatchError(
             f"{text!r} can be read two ways: write {whole}{rest}, "

@@ -3,9 +3,7 @@
 import hashlib
 import logging
 import re
-import time
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,8 +15,10 @@ from bearingwatch.iso_zones import ZONE_LIMITS_MM_S
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.kinematics_columns import KINEMATICS_ALIASES, KINEMATICS_COLUMNS, kinematics_of
 from bearingwatch.number_text import format_number, format_speed
-from bearingwatch.tables import Columns, Row, format_table, read_table
+from bearingwatch.table_rows import REWRITTEN_ADVICE, Columns, Row
+from bearingwatch.tables import format_table, read_table
 from bearingwatch.topics import check_name
+from bearingwatch.typed_text import folded
 from bearingwatch.whole_files import replacing
 
 ISO_CLASSES = tuple(ZONE_LIMITS_MM_S)
@@ -28,8 +28,8 @@ COLUMNS = Columns(
     key="sensor",
     optional=("agent", *PLACE_COLUMNS, "iso_class", *KINEMATICS_COLUMNS),
     aliases={"sensor_id": "sensor", "agent_id": "agent", "iso": "iso_class", **KINEMATICS_ALIASES},
+    grouping=PLACE_COLUMNS[:2],
 )
-SETTLE_SECONDS = 0.2
 
 logger = logging.getLogger(__name__)
 
@@ -75,11 +75,15 @@ class Register:
 
 def read_register(path: Path | str) -> Register:
     """Read a register, or refuse it by row and column."""
-    entries, row_of = [], dict[str, int]()
+    entries, row_of = [], dict[str, Row]()
     for row in read_table(Path(path), COLUMNS):
         entries.append(entry := _entry(row))
-        if (first := row_of.setdefault(entry.sensor, row.number)) != row.number:
-            raise row.refusal("sensor", f"{entry.sensor!r} is already in row {first}")
+        if (first := row_of.setdefault(folded(entry.sensor), row)) is not row:
+            spelling = "" if (name := first.text("sensor")) == entry.sensor else f", as {name!r}"
+            cause = f"{entry.sensor!r} is already in row {first.number}{spelling}"
+            raise row.refusal("sensor", cause)
+        if row.looks_rewritten("sensor"):  # only a warning: a sensor may well be called Sep-01
+            logger.warning("%s is %r. %s", row.place("sensor"), entry.sensor, REWRITTEN_ADVICE)
     return Register(entries)
 
 
@@ -93,48 +97,6 @@ def write_register(path: Path | str, entries: Iterable[RegisterEntry]) -> None:
         read_register(draft.name)
 
 
-class RegisterWatcher:
-    """Follows a register as it is edited, and keeps the last good version."""
-
-    def __init__(self, path: Path | str, *, clock: Callable[[], float] = time.monotonic) -> None:
-        self._path = Path(path)
-        self._clock = clock
-        self._register = Register()
-        self._seen = self._tried = self._signature()
-        self._seen_at = clock()
-        if self._seen:
-            self._load()
-
-    def current(self) -> Register:
-        """Return the register. It costs one `stat`, unless the file has changed."""
-        signature = self._signature()
-        if signature != self._seen:
-            self._seen, self._seen_at = signature, self._clock()
-        # A file that is cut between two rows looks whole, so wait until the writer has finished.
-        settled = self._clock() - self._seen_at >= SETTLE_SECONDS or not self._register
-        if signature != self._tried and settled:
-            self._tried = signature
-            self._load()
-        return self._register
-
-    def _signature(self) -> tuple[int, ...] | None:
-        try:
-            status = self._path.stat()
-        except OSError:
-            return None
-        return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-    def _load(self) -> None:
-        try:
-            register = read_register(self._path)
-        except BearingwatchError as error:
-            kept = "The last good version stays" if self._register else "No sensor is registered"
-            logger.error("%s. %s", error, kept)  # noqa: TRY400
-        else:
-            self._register = register
-            logger.info("%s: %d sensors, version %s", self._path, len(register), register.version)
-
-
 def _entry(row: Row) -> RegisterEntry:
     sensor = row.parse("sensor", check_name)
     if sensor is None:
@@ -142,17 +104,13 @@ def _entry(row: Row) -> RegisterEntry:
     return RegisterEntry(
         sensor=sensor,
         agent=row.parse("agent", partial(check_name, what="agent")) or "",
-        site=_one_line(row.text("site")),
-        machine=_one_line(row.text("machine")),
-        position=_one_line(row.text("position")),
+        site=row.text("site"),
+        machine=row.text("machine"),
+        position=" ".join(row.text("position").split()),
         bearing=row.text("bearing"),
         kinematics=kinematics_of(row),
         iso_class=row.parse("iso_class", _iso_class) or "",
     )
-
-
-def _one_line(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def _iso_class(text: str) -> str:

@@ -3,97 +3,61 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.files import check_file, reading
+from bearingwatch.files import check_file, read_text
+from bearingwatch.table_rows import Columns, Row
+from bearingwatch.typed_text import as_seen, folded
 
 SEPARATORS = ",;\t|"
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers")
 MAX_MEGABYTES = 20
+MAX_ROWS = 100_000
+MAX_COLUMNS = 200
 MAX_TITLE_ROWS = 50
+_HEAD_CHARACTERS = 1_000_000
+_SAVE_AS = 'In a spreadsheet, save it as "CSV UTF-8"'
 # A spreadsheet runs such a cell as a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@]")
+_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports stop a spreadsheet from rewriting a cell
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f]")
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Columns:
-    """The columns of one kind of table.
-
-    Attributes:
-        key: The one that must be there. The header is the first row that names it.
-        aliases: Other names that people give to a column.
-    """
-
-    key: str
-    optional: tuple[str, ...]
-    aliases: Mapping[str, str]
-
-    def name_of(self, heading: str) -> str:
-        """Return the column that a heading means, whatever its letter case and spacing."""
-        name = "_".join(re.findall(r"[^\W_]+", heading.lower()))
-        spellings = {each.replace("_", ""): each for each in (self.key, *self.optional)}
-        return self.aliases.get(name) or spellings.get(name.replace("_", ""), name)
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Row:
-    """One row. `number` is the one that a spreadsheet shows beside it."""
-
-    path: Path
-    number: int
-    cells: Mapping[str, str]
-
-    def text(self, column: str) -> str:
-        """Return a cell; blank where the table has no such column."""
-        return self.cells.get(column, "")
-
-    def parse(self, column: str, parser: Callable[[str], T]) -> T | None:
-        """Return a cell through `parser`, or None if blank. A refusal names row and column."""
-        try:
-            return parser(text) if (text := self.text(column)) else None
-        except BearingwatchError as error:
-            raise self.refusal(column, str(error)) from error
-
-    def refusal(self, column: str, cause: str) -> BearingwatchError:
-        """Return the error for a bad cell."""
-        return BearingwatchError(f"{self.path}, row {self.number}, column {column}: {cause}")
+_COMMENT = re.compile(r"#+(\s|$)")
 
 
 def read_table(path: Path, columns: Columns) -> list[Row]:
     """Read a table's rows, without titles, empty rows and a total. Other columns may be there."""
-    check_file(path, max_megabytes=MAX_MEGABYTES)
-    with reading(path):
-        text = path.read_text(encoding="utf-8-sig")
+    text = _text_of(path)
     if (found := find_header(text, columns)) is None:
-        raise BearingwatchError(f"{path} has no header row with a column named {columns.key!r}")
+        raise BearingwatchError(
+            f"{path} has no header with a column named {columns.key!r} "
+            f"in its first {MAX_TITLE_ROWS} rows"
+        )
     separator, header_number = found
-    records = islice(_records(path, text, separator), header_number - 1, None)
-    names = [columns.name_of(heading) for heading in next(records)[1]]
-    _check_header(names, columns, f"{path}, row {header_number}")
-    rows = []
+    records = (each for each in _records(path, text, separator) if each[0] >= header_number)
+    names = _names(next(records)[1], columns, f"{path}, row {header_number}")
+    rows: list[Row] = []
+    spellings: dict[tuple[str, str], str] = {}
     for number, cells in records:
-        if not any(cells) or [columns.name_of(cell) for cell in cells[:2]] == names[:2]:
+        if _is_aside(cells, names, columns):
             continue
-        if len(cells) == 1 and cells[0].startswith("#"):
-            continue
-        if any(cells[len(names) :]) or len(cells) < len(names) - names.count(""):
-            raise BearingwatchError(
-                f"{path}, row {number}: it has {len(cells)} cells, but the header has "
-                f"{len(names)}. Give every column a cell, even an empty one, and put quotes "
-                f"around a cell that holds {separator!r}"
-            )
-        rows.append(Row(path=path, number=number, cells=dict(zip(names, cells, strict=False))))
-        if _CONTROL.search("".join(cells)):
-            column = next(name for name, cell in rows[-1].cells.items() if _CONTROL.search(cell))
-            raise rows[-1].refusal(column, "it holds an invisible control character: type it again")
+        if len(rows) == MAX_ROWS:
+            raise BearingwatchError(f"{path} is too long: the limit is {MAX_ROWS:,} rows")
+        _check_width(cells, names, f"{path}, row {number}", separator)
+        named = {
+            name: _plain(cell.strip() if name in columns.verbatim else as_seen(cell))
+            for name, cell in zip(names, cells, strict=False)
+        }
+        for name in named.keys() & columns.grouping:
+            spelling = " ".join(named[name].split())
+            named[name] = spellings.setdefault((name, folded(spelling)), spelling)
+        rows.append(row := Row(path=path, number=number, separator=separator, cells=named))
+        if _CONTROL.search("".join(named.values())):
+            column = next(name for name, cell in named.items() if _CONTROL.search(cell))
+            raise row.refusal(column, "it holds an invisible control character: type it again")
     return rows[:-1] if rows and rows[-1].text(columns.key) in ("Total", "TOTAL") else rows
 
 
@@ -101,11 +65,12 @@ def find_header(text: str, columns: Columns) -> tuple[str, int] | None:
     """Return the separator and the header's row number; None where there is no header."""
     best, most = None, 0
     for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        head = io.StringIO(text[:_HEAD_CHARACTERS])
+        reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
         try:
             for number, cells in enumerate(islice(reader, MAX_TITLE_ROWS), start=1):
-                names = {columns.name_of(cell) for cell in cells}
-                known = len(names & {columns.key, *columns.optional})
+                names = {columns.name_of(cell) for cell in cells[:MAX_COLUMNS]}
+                known = len(names.intersection(columns.known))
                 if columns.key in names and known > most:
                     best, most = (separator, number), known
         except csv.Error:
@@ -126,14 +91,26 @@ def format_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return output.getvalue()
 
 
+def _text_of(path: Path) -> str:
+    check_file(path, max_megabytes=None)
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        raise BearingwatchError(f"{path} is a workbook. {_SAVE_AS}")
+    text = read_text(path, max_megabytes=MAX_MEGABYTES, advice=_SAVE_AS)
+    return re.sub(r'\A"?sep=."?\n', "", text)  # Excel shows no row for this line
+
+
 def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield the rows that are not empty, with their numbers."""
     # Padding after a closing quote is harmless, but a strict reader would refuse it.
-    text = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
+    if '" ' in text:
+        quoted_cell = rf'(?<![^{separator}\n])( *"[^"]*(?:""[^"]*)*") *'
+        text = re.sub(quoted_cell, r"\1", text)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
         for number, cells in enumerate(reader, start=1):
-            yield number, [_plain(cell.strip()) for cell in cells]
+            if any(cells) and as_seen("".join(cells)):
+                yield number, cells
     except csv.Error as error:
         raise BearingwatchError(
             f"{path}, row {number + 1}: a quote is misplaced or not closed ({error})"
@@ -141,14 +118,40 @@ def _records(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[
 
 
 def _plain(cell: str) -> str:
+    if kept := _KEPT_AS_TEXT.fullmatch(cell):
+        return kept[1]
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
-def _check_header(names: Sequence[str], columns: Columns, place: str) -> None:
-    known = (columns.key, *columns.optional)
-    absent = [name for name in known if name not in names]
+def _is_aside(cells: Sequence[str], names: Sequence[str], columns: Columns) -> bool:
+    """Whether a row is a comment, or the header again."""
+    if _COMMENT.match(cells[0]) and (len(cells) != len(names) or not any(cells[1:])):
+        return True
+    return columns.name_of(cells[0]) == names[0] and [*map(columns.name_of, cells[:2])] == names[:2]
+
+
+def _check_width(cells: Sequence[str], names: Sequence[str], place: str, separator: str) -> None:
+    if len(cells) < len(names):
+        raise BearingwatchError(
+            f"{place}: it ends before the column {names[len(cells)]}. Give every column a cell, "
+            f"even an empty one, with {separator!r} between them"
+        )
+    if stray := as_seen(" ".join(cells[len(names) :])):
+        raise BearingwatchError(
+            f"{place}: {stray[:40]!r} stands after the last column, {names[-1]}. Give it a "
+            f"heading, or put quotes around the cell that holds {separator!r}"
+        )
+
+
+def _names(headings: Sequence[str], columns: Columns, place: str) -> list[str]:
+    if "".join(headings[MAX_COLUMNS:]).strip():
+        raise BearingwatchError(f"{place}: the limit is {MAX_COLUMNS} columns")
+    names = [columns.name_of(each) or as_seen(each) for each in headings[:MAX_COLUMNS]]
+    while not names[-1]:
+        names.pop()
+    absent = [name for name in columns.known if name not in names]
     for name in names:
-        if name in known:
+        if name in columns.known:
             if names.count(name) > 1:
                 raise BearingwatchError(f"{place}: there are two columns for {name!r}")
         elif meant := get_close_matches(name, absent, n=1, cutoff=0.8):
@@ -156,3 +159,4 @@ def _check_header(names: Sequence[str], columns: Columns, place: str) -> None:
                 f"{place}: is the column {name!r} meant to be {meant[0]!r}? "
                 "Correct it, or give a column of your own a less similar name"
             )
+    return names

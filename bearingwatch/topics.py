@@ -2,6 +2,8 @@
 
 import hashlib
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,6 +40,15 @@ def check_name(name: str, what: str = "sensor") -> str:
             "and go on with letters, digits, '_', '-', '.' and inner spaces"
         )
     return name
+
+
+def check_sensor_names(names: Iterable[str]) -> None:
+    """Refuse a bad name, and two that the register would take for one."""
+    for name, times in Counter(check_name(each).casefold() for each in names).items():
+        if times > 1:
+            raise BearingwatchError(
+                f"the sensor {name!r} is named {times} times (letter case aside)"
+            )
 
 
 def frame_topic(agent: str, sensor: str) -> str:

@@ -1,41 +1,61 @@
 """The simulated source: scenarios as live frames."""
 
+import json
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from bearingwatch.bearing_text import parse_bearing
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.files import read_text
 from bearingwatch.frame import Frame, SampleFormat
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.simulator import Scenario
-from bearingwatch.topics import check_name
+from bearingwatch.topics import check_sensor_names
+from bearingwatch.typed_text import as_seen, folded
 from bearingwatch.units import Unit
+from bearingwatch.validation_faults import cause_of
 from edge_agent.schedule import Due, interleave, new_boot_id, to_ns
+
+MAX_MEGABYTES = 2
 
 
 def read_plant(path: Path) -> list[Scenario]:
     """Read a JSON list of scenarios."""
-    adapter = TypeAdapter(list[Scenario], config=ConfigDict(extra="forbid"))
     try:
-        return adapter.validate_json(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError) as error:
-        raise BearingwatchError(f"cannot read the simulated plant {path}: {error}") from error
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = "".join(f"[{step!r}]" for step in fault["loc"])
-        raise BearingwatchError(f"simulated plant {path}{where}: {fault['msg']}") from error
+        items = json.loads(read_text(path, max_megabytes=MAX_MEGABYTES))
+    except (ValueError, RecursionError) as error:
+        raise BearingwatchError(f"{path} is not valid JSON: {error}") from error
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise BearingwatchError(f'{path} is not a list such as [{{"sensor": "pump-1"}}]')
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    adapter = TypeAdapter(list[Scenario], config=config)
+    scenarios = []
+    for number, item in enumerate(items, start=1):
+        fields = {folded(key): value for key, value in item.items() if value is not None}
+        if isinstance(fault := fields.get("fault"), str):
+            fields["fault"] = "_".join(folded(fault).split())
+        try:
+            (scenario,) = adapter.validate_python([fields])
+            parse_bearing(scenario.bearing)
+        except ValidationError as error:
+            first = error.errors()[0]
+            cause = f"{first['loc'][-1]}: {cause_of(first)}"
+            raise BearingwatchError(f"sensor {number} in {path}: {cause}") from error
+        except BearingwatchError as error:
+            raise BearingwatchError(f"sensor {number} in {path}: {error}") from error
+        scenarios.append(replace(scenario, sensor=as_seen(scenario.sensor)))
+    return scenarios
 
 
 def simulate(scenarios: Sequence[Scenario], start_s: float, seconds: float) -> Iterator[Due]:
     """Yield `seconds` of each sensor, in whole frames."""
     if not scenarios:
         raise BearingwatchError("the simulated plant has no sensors")
-    name, times = Counter(check_name(each.sensor) for each in scenarios).most_common(1)[0]
-    if times > 1:
-        raise BearingwatchError(f"the sensor {name!r} is named {times} times")
+    check_sensor_names(each.sensor for each in scenarios)
     boot_id = new_boot_id()
     # Real sensors do not finish their frames in the same instant, so spread them over a second.
     return interleave(

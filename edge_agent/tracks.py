@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.topics import MAX_NAME_BYTES, check_name, fits_in_name
+from bearingwatch.typed_text import as_seen
 from edge_agent.clips import Clip
 
 _SUFFIX_BYTES = 12  # room for the numbers that tell namesakes and copies apart
@@ -28,7 +29,11 @@ def arrange(
     clips: Sequence[Clip], *, sensor: str | None = None, bearings: int | None = None
 ) -> list[Track]:
     """Name the sensors, the same way on every run."""
-    tracks = _own_tracks(clips) if sensor is None else [Track((check_name(sensor),), _sort(clips))]
+    tracks = (
+        _own_tracks(clips)
+        if sensor is None
+        else [Track((check_name(as_seen(sensor)),), _sort(clips))]
+    )
     if bearings is None or bearings == len(tracks):
         return tracks
     if bearings < len(tracks):
@@ -59,10 +64,10 @@ def _own_tracks(clips: Sequence[Clip]) -> list[Track]:
     numbers: Counter[str] = Counter()
     for (text, _), group in groups.items():
         name = wanted = _as_name(text)
-        while name in tracks:
+        while name.casefold() in tracks:
             numbers[wanted] += 1
             name = f"{wanted}.{numbers[wanted] + 1}"
-        tracks[name] = Track((name,), _sort(group))
+        tracks[name.casefold()] = Track((name,), _sort(group))
     return list(tracks.values())
 
 
@@ -73,6 +78,6 @@ def _sort(clips: Sequence[Clip]) -> tuple[Clip, ...]:
 
 
 def _as_name(text: str) -> str:
-    name = "".join(each if fits_in_name(each) else "_" for each in text)
+    name = "".join(each if fits_in_name(each) else "_" for each in as_seen(text))
     name = name.encode()[: MAX_NAME_BYTES - _SUFFIX_BYTES].decode(errors="ignore")
     return check_name(name.lstrip("_-. ").rstrip() or "recording")

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.register import Register, RegisterWatcher, read_register
+from bearingwatch.register import Register, read_register
+from bearingwatch.register_watcher import RegisterWatcher
 from bearingwatch.schema import LIVE, REPLAY
 from bearingwatch.settings import Settings
 from bearingwatch.store import Store, StoreError

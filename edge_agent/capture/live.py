@@ -3,7 +3,7 @@
 import math
 import queue
 import threading
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Self
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.frame import Frame
 from bearingwatch.sensor_settings import SensorSettings
-from bearingwatch.topics import check_name
+from bearingwatch.topics import check_sensor_names
 from edge_agent.capture.inputs import BLOCK_S, STALL_S
 from edge_agent.capture.reader import Reader
 from edge_agent.capture.sensor import Sensor
@@ -101,9 +101,7 @@ def _troubles(reader: Reader, running_s: float) -> Iterator[Trouble]:
 
 
 def _by_input(sensors: Sequence[SensorSettings]) -> list[list[SensorSettings]]:
-    for name, times in Counter(check_name(each.name) for each in sensors).items():
-        if times > 1:
-            raise BearingwatchError(f"the sensor {name!r} is named {times} times")
+    check_sensor_names(each.name for each in sensors)
     groups: dict[str | Path, list[SensorSettings]] = defaultdict(list)
     for sensor in sensors:
         for other in groups[sensor.input]:

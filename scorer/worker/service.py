@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from paho.mqtt.client import Client, MQTTMessage
 
 from bearingwatch.mqtt import connect
-from bearingwatch.register import Register, RegisterWatcher, read_register
+from bearingwatch.register import Register, read_register
+from bearingwatch.register_watcher import RegisterWatcher
 from bearingwatch.schema import Row
 from bearingwatch.settings import Settings
 from bearingwatch.store import Outcome, Store
