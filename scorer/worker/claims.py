@@ -24,6 +24,9 @@ class _Claim(NamedTuple):
     end_ns: int
 
 
+_Asked = tuple[str, _Claim]
+
+
 class Claims:
     """Whoever wrote a sensor's latest row holds it. Replays claim nothing."""
 
@@ -34,46 +37,76 @@ class Claims:
     def objections(self, rows: Sequence[Row], register: Register | None) -> list[Outcome | None]:
         """Return for each row why it is not to be written; None if it is."""
         batch: dict[str, _Claim] = {}
+        live = [(row.tags["sensor"], _claim_of(row)) for row in rows if row.tags["source"] == LIVE]
         try:
-            return [self._objection(row, batch, register) for row in rows]
+            held = self._holders([each for each in live if _key(*each) not in self._trusted])
         except StoreError as error:
             return [Outcome(Fate.HELD, str(error))] * len(rows)
+        return [self._objection(row, batch, held, register) for row in rows]
 
     def _objection(
-        self, row: Row, batch: dict[str, _Claim], register: Register | None
+        self,
+        row: Row,
+        batch: dict[str, _Claim],
+        held: dict[_Asked, _Claim | None],
+        register: Register | None,
     ) -> Outcome | None:
         if row.tags["source"] != LIVE:
             return None
-        sensor, fields = row.tags["sensor"], row.fields
-        claim = _claim(row.time_ns, fields["agent"], fields["boot_id"], fields["seconds"])
-        # Sensors that start together should not all be looked up in the same second.
-        span = (row.time_ns + zlib.crc32(sensor.encode()) % 60 * _NS) // _TRUSTED_NS
-        key = sensor, claim.agent, claim.boot_id, span
+        sensor, claim = row.tags["sensor"], _claim_of(row)
         entry = register.get(sensor) if register is not None else None
-        is_bound = bool(entry and entry.agent)
-        reason = _conflict(claim, batch.get(sensor), is_bound=is_bound)
-        if not reason and key not in self._trusted:
-            reason = _conflict(claim, self._latest(sensor, claim), is_bound=is_bound)
-        if reason:
-            return Outcome(Fate.REFUSED, f"{sensor!r} is also sent by {reason}")
+        for other in (batch.get(sensor), held.get((sensor, claim))):
+            if reason := _conflict(claim, other, is_bound=bool(entry and entry.agent)):
+                return Outcome(Fate.REFUSED, f"{sensor!r} is also sent by {reason}")
         batch[sensor] = claim
-        if not 0 <= int(fields["sequence"]) < _ALWAYS_CHECKED:
-            self._trusted[key] = None
+        if not 0 <= int(row.fields["sequence"]) < _ALWAYS_CHECKED:
+            self._trusted[_key(sensor, claim)] = None
             if len(self._trusted) > _MAX_TRUSTED:
                 self._trusted.popitem(last=False)
         return None
 
-    def _latest(self, sensor: str, claim: _Claim) -> _Claim | None:
+    def _holders(self, asked: list[_Asked]) -> dict[_Asked, _Claim | None]:
+        """Return whose row comes last before the end of each frame. One query answers most."""
+        held: dict[_Asked, _Claim | None] = {}
+        answered = set()
+        latest = self._latest(asked) if asked else {}
+        for sensor, claim in asked:
+            # A sensor's backlog would otherwise cost a query for each frame.
+            if (key := _key(sensor, claim)) in answered:
+                continue
+            found = latest.get(sensor)
+            if found and found.start_ns >= claim.end_ns:
+                found = self._latest([(sensor, claim)]).get(sensor)
+            held[sensor, claim] = found
+            if not _conflict(claim, found, is_bound=False):
+                answered.add(key)
+        return held
+
+    def _latest(self, asked: list[_Asked]) -> dict[str, _Claim]:
+        names = {f"s{number}": sensor for number, sensor in enumerate(dict(asked))}
+        since_ns = min(claim.start_ns for _, claim in asked) - HANDOVER_S * _NS
+        until_ns = max(claim.end_ns for _, claim in asked)
         rows = self._store.query(
             f"SELECT agent, boot_id, seconds FROM {FRAME} "  # noqa: S608
-            f"WHERE sensor = $sensor AND source = '{LIVE}' "
-            f"AND time > {claim.start_ns - HANDOVER_S * _NS:d} AND time < {claim.end_ns:d} "
-            "ORDER BY time DESC LIMIT 1",
-            sensor=sensor,
+            f"WHERE ({' OR '.join(f'sensor = ${name}' for name in names)}) AND source = '{LIVE}' "
+            f"AND time > {since_ns:d} AND time < {until_ns:d} "
+            "GROUP BY sensor ORDER BY time DESC LIMIT 1",
+            **names,
         )
-        for row in rows:
-            return _claim(row["time"], row["agent"], row["boot_id"], row["seconds"] or 0)
-        return None
+        return {
+            row["sensor"]: _claim(row["time"], row["agent"], row["boot_id"], row["seconds"] or 0)
+            for row in rows
+        }
+
+
+def _key(sensor: str, claim: _Claim) -> tuple[str, str, str, int]:
+    # Sensors that start together should not all be looked up in the same second.
+    span = (claim.start_ns + zlib.crc32(sensor.encode()) % 60 * _NS) // _TRUSTED_NS
+    return sensor, claim.agent, claim.boot_id, span
+
+
+def _claim_of(row: Row) -> _Claim:
+    return _claim(row.time_ns, row.fields["agent"], row.fields["boot_id"], row.fields["seconds"])
 
 
 def _claim(start_ns: int, agent: object, boot_id: object, seconds: float | str) -> _Claim:
