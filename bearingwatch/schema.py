@@ -33,6 +33,11 @@ class Row:
     fields: dict[str, FieldValue]
 
 
+def in_history(measurement: str) -> str:
+    """Name a measurement of the lasting retention policy, for a query's FROM."""
+    return f'"{HISTORY}".{measurement}'
+
+
 def probability_field(class_name: str, member: str | None = None) -> str:
     """Name the field of a class's probability: the ensemble's, or one member's."""
     return f"{member}_p_{class_name}" if member else f"p_{class_name}"

@@ -21,6 +21,7 @@ class Action(StrEnum):
     """The alarm was false: the present signs are learned as normal, and only a rise counts."""
 
 
+REVIEWS = (Action.CONFIRMED, Action.REJECTED)
 RESETS = (Action.REPLACED, Action.REBASELINED, Action.REJECTED)
 
 

@@ -2,13 +2,13 @@
 
 # ruff: noqa: S608
 
-from bearingwatch.schema import FRAME, HISTORY
+from bearingwatch.schema import FRAME, in_history
 from bearingwatch.store import Store
 from monitor.decision.reading import FIELDS, Reading
 from monitor.status import Key
 
 PAGE = 2000
-_EXPIRING, _KEPT = FRAME, f'"{HISTORY}".{FRAME}'
+_EXPIRING, _KEPT = FRAME, in_history(FRAME)
 
 
 def newest_rows(store: Store) -> dict[Key, int]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
+from urllib.parse import quote, urlencode
 
 from bearingwatch.assessment import BALL, INNER_RACE, OUTER_RACE, UNCLEAR
 from bearingwatch.register import RegisterEntry
@@ -48,6 +49,11 @@ class Key(NamedTuple):
 
     sensor: str
     source: str = LIVE
+
+    def query(self, **more: str) -> str:
+        """Return the query string that names it in the console's addresses."""
+        source = {} if self.source == LIVE else {"source": self.source}
+        return urlencode({"sensor": self.sensor} | source | more, quote_via=quote)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

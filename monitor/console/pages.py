@@ -12,7 +12,7 @@ from monitor.console.frames import exhibit_plots
 from monitor.console.listing import listing_of
 from monitor.console.trend import SPANS_S, read_scoring, read_trend
 from monitor.console.trend_charts import trend_charts
-from monitor.events import Action, Event
+from monitor.events import REVIEWS, Event
 from monitor.evidence import Evidence, Exhibit
 from monitor.fleet import LONGEST_NOTE, Fleet
 from monitor.status import NS, BearingStatus, Change, Key, duration_words, fault_words
@@ -21,7 +21,6 @@ from scorer.report.marks import families_of
 from scorer.report.pages import family_to_mark, templates
 
 _MOST_HISTORY = 50
-_REVIEWS = (Action.CONFIRMED, Action.REJECTED)
 
 
 class Pages:
@@ -46,7 +45,7 @@ class Pages:
     def fleet(self, template: str, find: str, show: str, page: int) -> str:
         """Return the fleet's page, or its live part."""
         listing = listing_of(self._fleet.statuses(), find=find, show=show, page=page)
-        has_cases = any(each.action in _REVIEWS for each in self._fleet.events())
+        has_cases = any(each.action in REVIEWS for each in self._fleet.events())
         return self.render(template, listing=listing, find=find, show=show, has_cases=has_cases)
 
     def unknown(self, sensor: str) -> str:

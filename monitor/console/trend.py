@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bearingwatch.assessment import MEMBERS, NOT_JUDGED, Assessment
-from bearingwatch.schema import FRAME, HISTORY, LIVE, probability_field
+from bearingwatch.schema import FRAME, LIVE, in_history, probability_field
 from bearingwatch.store import Store
 from monitor.series.names import HOURS, MINUTES
 from monitor.status import NS, BearingStatus, Key
@@ -20,9 +20,9 @@ _POINTS = 360
 _SHORTEST_S = 30
 _GAP_RATIO = 5
 _MEANS = "mean(/^(p_|rms_|envelope_|velocity_mm_s$)/)"
-_FRAMES = (FRAME, f'"{HISTORY}".{FRAME}')
+_FRAMES = (FRAME, in_history(FRAME))
 # Coarsest first, each with the seconds that one of its rows covers.
-_PLACES = ((3600, (f'"{HISTORY}".{HOURS}',)), (60, (f'"{HISTORY}".{MINUTES}',)), (1, _FRAMES))
+_PLACES = ((3600, (in_history(HOURS),)), (60, (in_history(MINUTES),)), (1, _FRAMES))
 
 
 class Trend(NamedTuple):

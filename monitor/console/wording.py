@@ -1,11 +1,10 @@
-"""Statuses, times and addresses as the pages give them."""
+"""Statuses, places and times as the pages give them."""
 
 from datetime import datetime
-from urllib.parse import urlencode
 
 from bearingwatch.schema import LIVE
 from monitor.events import Action
-from monitor.status import NS, BearingStatus, Key, State
+from monitor.status import NS, BearingStatus, State
 
 UNSEEN = "unknown"
 ACTION_WORDS = {
@@ -49,9 +48,3 @@ def place_words(status: BearingStatus) -> str:
 def time_words(time_ns: int) -> str:
     """Return a time in this computer's zone."""
     return f"{datetime.fromtimestamp(time_ns / NS).astimezone():%d %b %Y, %H:%M:%S %Z}"
-
-
-def query_of(key: Key, **more: str) -> str:
-    """Return the query string that names a bearing."""
-    source = {} if key.source == LIVE else {"source": key.source}
-    return urlencode({"sensor": key.sensor} | source | more)

@@ -6,11 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bearingwatch.schema import LIVE
-from monitor.events import RESETS, Action, Event
+from monitor.events import RESETS, REVIEWS, Action, Event
 from monitor.evidence.archive import NOW, Kept
 from monitor.status import Change, Key
 
-_REVIEWS = (Action.CONFIRMED, Action.REJECTED)
 _SNAPSHOT, _REPLAYED, _ALARM, _LONGEST = range(4)
 
 
@@ -58,7 +57,7 @@ def reviews_of(
 
     The baseline that a reviewed spell was measured against goes with it.
     """
-    reviews = [event for event in events if event.action in _REVIEWS]
+    reviews = [event for event in events if event.action in REVIEWS]
     if not reviews:
         return {}
     found: dict[Kept, Event] = {}

@@ -5,7 +5,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from bearingwatch.schema import FRAME, HISTORY, Row
+from bearingwatch.schema import FRAME, Row, in_history
 from bearingwatch.store import Store
 from monitor.series.names import HOURS, MINUTES
 from monitor.status import NS
@@ -26,10 +26,10 @@ _RECIPES = {
     MINUTE_NS: _Recipe(
         MINUTES,
         f"count(verdict) AS frames, {_MEANS}, max({_PEAKS})",
-        (FRAME, f'"{HISTORY}".{FRAME}'),
+        (FRAME, in_history(FRAME)),
     ),
     HOUR_NS: _Recipe(
-        HOURS, f"sum(frames) AS frames, {_MEANS}, max(/^max_/)", (f'"{HISTORY}".{MINUTES}',)
+        HOURS, f"sum(frames) AS frames, {_MEANS}, max(/^max_/)", (in_history(MINUTES),)
     ),
 }
 
@@ -55,7 +55,7 @@ def summarise(store: Store, stretch: Stretch, sensors: Sequence[str]) -> list[Ro
         f"WHERE ({' OR '.join(f'sensor = ${name}' for name in names)}) AND source = $source "
         f"AND time >= {first_ns:d} AND time < {last_ns + span_ns:d} GROUP BY sensor"
     )
-    written = f'SELECT frames FROM "{HISTORY}".{recipe.measurement} {where}'
+    written = f"SELECT frames FROM {in_history(recipe.measurement)} {where}"
     most = {
         (row["sensor"], row["time"]): row["frames"]
         for row in store.query(written, source=source, **names)

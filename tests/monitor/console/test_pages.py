@@ -24,7 +24,7 @@ def test_a_forecast_has_its_interval(page_of):
 
 def test_a_neighbour_points_at_the_source_and_not_at_a_spare(page_of):
     page = page_of(level=Level.WARNING, fault="ball", heard_from="pump de")
-    assert 'href="bearing?sensor=pump+de"' in page
+    assert 'href="bearing?sensor=pump%20de"' in page
     assert "Order a spare" not in page
 
 
