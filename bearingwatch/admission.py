@@ -10,6 +10,7 @@ from bearingwatch.topics import parse_topic
 from bearingwatch.wire import FrameError, decode
 
 MAX_AHEAD_S = 600
+_REPLAY_REMEDY = ": copy its row under a new name, with no agent, and replay as that --sensor"
 
 
 class TooEarlyError(BearingwatchError):
@@ -30,7 +31,10 @@ def admit(
         raise FrameError(f"a frame of {frame.sensor!r} came on the topic of {sensor!r}")
     entry = entry_of(frame.sensor)
     if entry and entry.agent and entry.agent != agent:
-        raise FrameError(f"the register binds {frame.sensor!r} to another agent than {agent!r}")
+        remedy = _REPLAY_REMEDY if frame.flags & Flags.REPLAY else ""
+        raise FrameError(
+            f"the register binds {frame.sensor!r} to another agent than {agent!r}{remedy}"
+        )
     if frame.flags & Flags.UNDATED:
         raise UndatedError("the frame is undated: the agent is learning the scorers' time")
     # Such a frame would stay its sensor's latest, and its row never expire.

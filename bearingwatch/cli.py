@@ -53,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         datefmt="%Y-%m-%d %H:%M:%S",
     )
     try:
-        _application(called)(args=arguments, prog_name="bearingwatch")
+        application(called)(args=arguments, prog_name="bearingwatch")
     except BearingwatchError as error:
         print_refusal(str(error))
     except ModuleNotFoundError as error:
@@ -71,9 +71,10 @@ def print_refusal(message: str) -> None:
     typer.echo(f"bearingwatch: {message}", err=True)
 
 
-def _application(called: str | None) -> typer.Typer:
+def application(called: str | None = None) -> typer.Typer:
+    """Return the program with the command that is called, or else with all."""
     # Plain help text: it keeps examples as written, and Rich takes long to import.
-    application = typer.Typer(
+    program = typer.Typer(
         cls=CommandsByTask,
         epilog=_EXIT_CODES,
         add_completion=False,
@@ -82,11 +83,11 @@ def _application(called: str | None) -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    application.callback()(_root)
+    program.callback()(_root)
     commands = {point.name: point for point in entry_points(group=ENTRY_POINT_GROUP)}
     for name in [called] if called in commands else commands:
-        application.command(name)(commands[name].load())
-    return application
+        program.command(name)(commands[name].load())
+    return program
 
 
 def _print_version(wanted: bool) -> None:  # noqa: FBT001

@@ -31,7 +31,7 @@ def grafana(
         ),
     ] = False,
 ) -> None:
-    """Write Grafana's data source, dashboards, alert rules and contact point.
+    """Write Grafana's dashboards, alert rules and data source.
 
     Only files named bearingwatch are written, and none holds a secret. Run it again after an
     upgrade.

@@ -34,18 +34,19 @@ def deploy(
         str | None, Option(metavar="NAME", help="Use this image, and build none.")
     ] = None,
     broker_port: Annotated[
-        int | None, Option(metavar="PORT", min=1, max=65535, help="[default: 8883]")
+        int | None, Option(metavar="PORT", min=1, max=65535, help="For agents. [default: 8883]")
     ] = None,
     influx_port: Annotated[
-        int | None, Option(metavar="PORT", min=1, max=65535, help="[default: 8086]")
+        int | None, Option(metavar="PORT", min=1, max=65535, help="On loopback. [default: 8086]")
     ] = None,
     grafana_port: Annotated[
-        int | None, Option(metavar="PORT", min=1, max=65535, help="[default: 3000]")
+        int | None, Option(metavar="PORT", min=1, max=65535, help="For browsers. [default: 3000]")
     ] = None,
 ) -> None:
-    """Run Mosquitto, InfluxDB 2, Grafana, scorers and the monitor with Docker Compose.
+    """Run a whole site, with Grafana, on Docker Compose.
 
-    It makes the passwords, tokens and certificates. Run it again after a change or an upgrade:
+    It starts Mosquitto, InfluxDB 2, Grafana, scorers and the monitor, and makes the passwords,
+    tokens and certificates. Run it again after a change or an upgrade:
     secrets, data and earlier flags stay.
 
     \b

@@ -22,13 +22,14 @@ def doctor(
         bool, typer.Option("--json", help="One line of JSON for each check.")
     ] = False,
 ) -> None:
-    """Check what the settings name, from the sensor to the database, and say what to mend.
+    """Check an installation, and say what to mend.
 
-    It exits with 1 if a check fails. Warnings alone leave it at 0.
+    It checks what the settings name, from the sensor to the database, and exits with 1 if a check
+    fails. Warnings alone leave it at 0.
 
     \b
     Examples:
-      bearingwatch doctor        (on an agent's host, or beside `bearingwatch up`)
+      bearingwatch doctor        # on an agent's host, or beside `bearingwatch up`
       bearingwatch doctor --config site.toml --json
     """  # noqa: D301
     from doctor.examination import examine

@@ -32,7 +32,8 @@ def agent(
     context: typer.Context,
     *,
     sensor: Annotated[
-        list[str] | None, Option(help="A sensor's name; repeat for more. [default: all configured]")
+        list[str] | None,
+        Option(metavar="NAME", help="A sensor; repeat for more. [default: all configured]"),
     ] = None,
     device: flags.Device = None,
     pipe: flags.Pipe = None,
@@ -86,7 +87,12 @@ def agent(
 
 
 def devices(*, as_json: Annotated[bool, Option("--json", help="A line for each.")] = False) -> None:
-    """List the audio inputs that are plugged in and free, and what to give as --device."""
+    """List the free audio inputs, and what to give as --device.
+
+    \b
+    Example:
+      bearingwatch devices
+    """  # noqa: D301
     from edge_agent.capture.audio import list_devices
 
     found = [each for each in list_devices() if not each.is_converter]
@@ -102,9 +108,7 @@ def devices(*, as_json: Annotated[bool, Option("--json", help="A line for each."
 
 
 def replay(
-    paths: Annotated[
-        list[Path], Argument(help="WAV, FLAC, .mat or CSV recordings, folders, or manifests.")
-    ],
+    paths: Annotated[list[Path], Argument(help="Recordings, folders of them, or manifests.")],
     *,
     speed: Annotated[
         str, Option(metavar="N|max", help="Times real time; max is as fast as acks allow.")
@@ -112,7 +116,10 @@ def replay(
     loop: Annotated[bool, Option("--loop", help="Start again at the end.")] = False,
     seconds: _Seconds = None,
     bearings: Annotated[
-        int | None, Option(min=1, max=MAX_BEARINGS, help="Copy the recordings to N sensors in all.")
+        int | None,
+        Option(
+            metavar="N", min=1, max=MAX_BEARINGS, help="Copy the recordings to N sensors in all."
+        ),
     ] = None,
     sensor: Annotated[
         str | None, Option(help="Play everything in turn as this sensor. [default: file names]")
@@ -144,9 +151,11 @@ def replay(
     Examples:
       bearingwatch replay pump.wav --bearing 6205 --write-register bearingwatch-data/plant.csv
       bearingwatch replay pump.wav --rpm 1480 --speed max
+      bearingwatch replay incident/ --sensor pump-1      # in turn, with that sensor's bearing
     """  # noqa: D301
     from bearingwatch.bearing_text import parse_bearing
     from bearingwatch.manifest import ManifestEntry
+    from bearingwatch.progress import progress_bars
     from bearingwatch.recordings.labels import parse_unit
     from bearingwatch.settings import load_settings
     from edge_agent.clips import find_clips
@@ -191,13 +200,18 @@ def replay(
         typer.echo(json.dumps({"sensors": count}) if as_json else f"Wrote {count} sensors")
         return
     playback.check(tracks, now_s())
-    outcome = run_replay(
-        settings,
-        lambda start_s: playback.frames(tracks, start_s),
-        timeout_s=timeout,
-        endless=loop and seconds is None,
-    )
+    with progress_bars() as bars:
+        total = playback.frame_count(tracks)
+        outcome = run_replay(
+            settings,
+            lambda start_s: bars.track(
+                playback.frames(tracks, start_s), total, description="Sending"
+            ),
+            timeout_s=timeout,
+            endless=loop and seconds is None,
+        )
     _finish(outcome, as_json)
+    typer.echo("`bearingwatch status` and the console show the result.", err=True)
 
 
 def _parse_pace(text: str) -> float:

@@ -45,6 +45,13 @@ class Playback:
         for track in tracks if self.recorded_times else ():
             _check_recorded_times(track, time_s)
 
+    def frame_count(self, tracks: Sequence[Track]) -> float | None:
+        """Return about how many frames will be played; None if they have no end."""
+        count = sum(
+            len(track.sensors) * self._length_s(track) / track.clips[0].frame_s for track in tracks
+        )
+        return count if count < math.inf else None
+
     def frames(self, tracks: Sequence[Track], start_s: float) -> Iterator[Due]:
         """Play the tracks side by side, `MAX_OPEN_TRACKS` at a time."""
         boot_id = new_boot_id()
@@ -61,9 +68,12 @@ class Playback:
     def _is_paced(self, at_s: float) -> bool:
         return self.speed < math.inf or at_s > now_s()
 
+    def _length_s(self, track: Track) -> float:
+        return min(math.inf if self.loop else track.seconds, self.seconds)
+
     def _head_start_s(self, track: Track) -> float:
         """How far back the first stamp lies, so that a fast replay ends at the present."""
-        length_s = min(math.inf if self.loop else track.seconds, self.seconds)
+        length_s = self._length_s(track)
         if self.speed <= 1:
             return 0.0
         if length_s == math.inf:

@@ -16,7 +16,7 @@ def monitor(
         Path | None, Option(metavar="PLANT.csv", help="The plant register.")
     ] = None,
 ) -> None:
-    """Raise alarms from the stored rows, send messages, and serve the console.
+    """Raise alarms, send messages, and serve the console.
 
     Run one for each database. `up` and `demo` start their own.
 
@@ -41,7 +41,7 @@ def status(
 
     \b
     Examples:
-      bearingwatch status        (beside `bearingwatch up`)
+      bearingwatch status        # beside `bearingwatch up`
       bearingwatch status --config site.toml --json
     """  # noqa: D301
     from rich.console import Console

@@ -8,9 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from bearingwatch.schema import LIVE
-from monitor.status import duration_words, fault_words
+from monitor.status import State, duration_words, fault_words
 
-_STYLES = {"ok": "green", "warning": "bold yellow", "alarm": "bold red"}
+_STYLES = {"no data": "dim", "ok": "green", "warning": "bold yellow", "alarm": "bold red"}
+_LEVEL_WIDTH = 9
 _OTHER_COLUMNS = 55  # what the level, the state and a readable reason need beside the names
 
 
@@ -34,8 +35,9 @@ def status_table(fleet: Sequence[Mapping[str, Any]], width: int) -> Table | Text
 
 
 def _paragraph(sensor: Text, machine: Text, level: Text, state: Text, why: Text) -> Text:
-    heading = Text.assemble(level, " ", sensor, machine and f" on {machine}", ": ", state)
-    return Text.assemble(heading, "\n  ", why) if why else heading
+    level.align("left", _LEVEL_WIDTH)
+    heading = Text.assemble(level, sensor, machine and f" on {machine}", ": ", state)
+    return Text.assemble(heading, "\n", " " * _LEVEL_WIDTH, why) if why else heading
 
 
 def _cells(bearing: Mapping[str, Any]) -> tuple[Text, ...]:
@@ -46,10 +48,15 @@ def _cells(bearing: Mapping[str, Any]) -> tuple[Text, ...]:
         bearing["state_reason"],
         *(mark for mark in ("acknowledged", "shelved") if bearing[mark]),
     ]
+    level, state, is_live = bearing["level"], bearing["state"], bearing["source"] == LIVE
+    if state == State.SILENT and not is_live:
+        state = "ended"
+    if level == "ok" and state in (State.SILENT, State.BAD_SIGNAL):
+        level = "no data"  # what cannot be judged is never shown as sound
     return (
-        Text(bearing["sensor"] + ("" if bearing["source"] == LIVE else " (replay)")),
+        Text(bearing["sensor"] + ("" if is_live else " (replay)")),
         Text(", ".join(each for each in (bearing["machine"], bearing["site"]) if each)),
-        Text(bearing["level"], _STYLES[bearing["level"]]),
-        Text(bearing["state"].replace("_", " ")),
+        Text(level, _STYLES[level]),
+        Text(state.replace("_", " ")),
         Text("; ".join(each for each in why if each)),
     )

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from bearingwatch.stack.local import LocalStack
     from bearingwatch.stack.tls_listener import TlsListener
 
+_NO_MESSAGES = "None is sent: set monitor.notify in bearingwatch.toml, and start again."
+
 
 def up(
     folder: Annotated[
@@ -60,7 +62,7 @@ def up(
         bool, typer.Option("--loopback-only", help="Stop taking agents from other hosts.")
     ] = False,
 ) -> None:
-    """Run a broker, a database, a scorer and the monitor on this machine.
+    """Run a broker, a database, a scorer and the monitor here.
 
     They keep their data and generated logins in one folder, and listen on loopback only until
     --host is given. Ctrl-C stops them.
@@ -68,7 +70,7 @@ def up(
     \b
     Examples:
       bearingwatch up
-      bearingwatch replay pump.wav      (in another terminal)
+      bearingwatch up --dir /srv/plant --register plant.csv
       bearingwatch up --host plant.example.com
     """  # noqa: D301
     from bearingwatch.settings import DATA_DIR, load_settings
@@ -82,8 +84,10 @@ def up(
         raise BearingwatchError("--loopback-only does not go with --host, --tls-port or --listen")
     tls = None if loopback_only else _listener(folder, hosts, tls_port, listen)
     stack = LocalStack(folder, settings, broker_port=broker_port, influx_port=influx_port, tls=tls)
+    typer.echo(f"Starting in {stack.path}", err=True)
     with stop_request() as stop, stack:
         children = [stack.broker, stack.database, stack.start_scorer(), stack.start_monitor()]
+        stack.wait_for_heartbeat()
         typer.echo(_welcome(stack))
         keep_running(children, until=stop)
 
@@ -124,9 +128,12 @@ def _welcome(stack: "LocalStack") -> str:
     settings = stack.scorer_settings
     found_unasked = load_settings().broker == stack.agent_settings.broker
     flag = "" if found_unasked else f" --config {shlex.quote(str(stack.agent_config))}"
+    monitor = stack.monitor_settings.monitor
+    messages = "Go to monitor.notify." if monitor.notify else _NO_MESSAGES
     return f"""bearingwatch is up. Ctrl-C stops it.
 
-  Console   {stack.monitor_settings.monitor.console_address}
+  Console   {monitor.console_address}
+  Messages  {messages}
   Broker    {settings.broker.host}:{settings.broker.port}
             {_remote_lines(stack, found_unasked=found_unasked)}
   InfluxDB  {settings.influx.url}, database {settings.influx.database}
@@ -138,6 +145,7 @@ def _welcome(stack: "LocalStack") -> str:
 
 In another terminal{", in this folder" if found_unasked else ""}:
 
+  bearingwatch doctor{flag}
   bearingwatch replay FILE{flag}
   bearingwatch status{flag.replace("agent.toml", "monitor.toml")}
 """

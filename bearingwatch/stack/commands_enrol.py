@@ -32,9 +32,9 @@ def enrol(
     A running broker takes it at once.
 
     \b
-    Example:
-      bearingwatch up --host plant.example.com
-      bearingwatch enrol pump-house      (in another terminal)
+    Examples:
+      bearingwatch enrol pump-house      # beside `up --host NAME`, or after `deploy`
+      bearingwatch enrol --list
     """  # noqa: D301
     from bearingwatch.settings import CONFIG_FILE, DATA_DIR
     from bearingwatch.stack.enrolment import enrol_agent, enrolled_agents, own_files

@@ -1,6 +1,7 @@
 """The local stack as one object: start it, find its settings, stop it."""
 
 import logging
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal, Self
@@ -8,6 +9,7 @@ from typing import Literal, Self
 from pydantic import SecretStr
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.health import is_monitor_running
 from bearingwatch.register import write_register
 from bearingwatch.settings import Settings, load_settings, local_config
 from bearingwatch.stack.broker import following_logins, prepare_broker
@@ -18,7 +20,9 @@ from bearingwatch.stack.logins import LOCAL_AGENT, MONITOR_USER, SCORER_USER
 from bearingwatch.stack.ports import LOOPBACK, check_free, start_on_free_ports
 from bearingwatch.stack.programs import find_programs
 from bearingwatch.stack.tls_listener import TlsListener
+from bearingwatch.store import Store
 
+_FIRST_HEARTBEAT_S = 10.0
 _MONITOR_READY = "the console is at"
 _SCORER_READY = "scoring frames"  # what a scorer logs once it has subscribed
 
@@ -106,6 +110,13 @@ class LocalStack:
         start_on_free_ports(start, [wanted])
         self._folder.save()
         return child
+
+    def wait_for_heartbeat(self) -> None:
+        """Give the monitor a moment to write its first rows, without which `status` refuses."""
+        deadline_s = time.monotonic() + _FIRST_HEARTBEAT_S
+        with Store(self.scorer_settings.influx) as store:
+            while not is_monitor_running(store) and time.monotonic() < deadline_s:
+                time.sleep(0.1)
 
     def start_scorer(self) -> Child:
         """Start one more scorer, and wait until it has subscribed."""

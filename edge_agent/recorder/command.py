@@ -4,6 +4,7 @@
 
 import json
 import logging
+import math
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
@@ -57,7 +58,9 @@ def record(
     config: Config = None,
     as_json: Json = False,
 ) -> None:
-    """Save a sensor's frames, for `diagnose` and `replay` to score as they were live.
+    """Save a sensor's frames as a WAV file.
+
+    `diagnose` and `replay` then score them as they were scored live.
 
     \b
     Examples:
@@ -107,16 +110,19 @@ def record(
 def _save(
     source: "Generator[Frame | Due | Trouble | None]", takes: "Takes", seconds: float
 ) -> None:
+    from bearingwatch.progress import progress_bars
     from bearingwatch.stopping import stop_request
     from edge_agent.schedule import Due, Trouble
 
     try:
-        with stop_request() as stop, closing(source), closing(takes):
+        with stop_request() as stop, closing(source), closing(takes), progress_bars() as bars:
+            task = bars.add_task("Recording", total=seconds if math.isfinite(seconds) else None)
             for item in source:
                 if isinstance(item, Trouble):
                     log.warning("%s: %s", item.sensor, item.text or "mended")
                 elif item:
                     takes.add(item.frame if isinstance(item, Due) else item)
+                    bars.update(task, completed=takes.seconds)
                 if stop.is_set() or takes.seconds >= seconds:
                     break
     except BearingwatchError as error:

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,9 +18,7 @@ from scorer.diagnose.wording import describe
 
 
 def diagnose(
-    files: Annotated[
-        list[Path], Argument(help="WAV, FLAC, .mat or CSV files, folders, or manifests.")
-    ],
+    files: Annotated[list[Path], Argument(help="Recordings, folders of them, or manifests.")],
     rpm: Annotated[str, Option(help="Shaft speed, or a range such as 700-1000.")] = "",
     bearing: Annotated[
         str, Option(help="A designation, or geometry: balls=9,ball=7.94,pitch=39.04,angle=0.")
@@ -48,6 +47,7 @@ def diagnose(
       bearingwatch diagnose 209.mat --rate 12000 --channel DE --bearing 6205 --json
     """  # noqa: D301
     from bearingwatch.manifest import ManifestEntry
+    from bearingwatch.progress import progress_bars
     from bearingwatch.recordings.labels import parse_unit
     from bearingwatch.sources import entries_of
     from scorer.assessor import Assessor
@@ -76,9 +76,15 @@ def diagnose(
     refused = False
     for entry in entries:
         try:
-            found = diagnose_recording(
-                entry.open(), entry.kinematics, assessor, frame_seconds=frame_seconds
-            )
+            with progress_bars() as bars:
+                track = partial(bars.track, task_id=bars.add_task("Scoring", total=None))
+                found = diagnose_recording(
+                    entry.open(),
+                    entry.kinematics,
+                    assessor,
+                    frame_seconds=frame_seconds,
+                    track=track,
+                )
             if pages:
                 pages.add(found)
         except BearingwatchError as error:

@@ -12,7 +12,7 @@ from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import MAX_FRAME_SECONDS, FaultOrders, Kinematics
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
 
     from bearingwatch.assessment import Assessment
     from bearingwatch.recordings import ChannelChoice, Recording
@@ -127,8 +127,12 @@ def diagnose_recording(
     assessor: Assessor,
     *,
     frame_seconds: float | None = None,
+    track: Callable[[Iterable[Any], int], Iterable[Any]] = lambda frames, _count: frames,
 ) -> Diagnosis:
-    """Score each frame. The recording's own speed counts only where `kinematics` has none."""
+    """Score each frame. The recording's own speed counts only where `kinematics` has none.
+
+    The frames pass through `track`, with their number, so that it can show progress.
+    """
     from scorer.diagnose.frame_log import FrameLog
     from scorer.verdict import summarise
 
@@ -141,6 +145,7 @@ def diagnose_recording(
         recording = replace(recording, frame_rpms=())
     kinematics = kinematics.filled_from(replace(recording.kinematics, rpm=recording.rpm))
     seconds = frame_seconds or recording.frame_seconds or kinematics.frame_seconds
+    count = recording.sample_count // recording.frame_length(seconds)
     frames = FrameLog(
         assessor.assess(
             each,
@@ -150,7 +155,7 @@ def diagnose_recording(
                 kinematics, rpm=recording.rpm_at(number * each.shape[-1], kinematics.rpm)
             ),
         )
-        for number, each in enumerate(recording.frames(seconds))
+        for number, each in enumerate(track(recording.frames(seconds), count))
     )
     return Diagnosis(
         recording=recording,

@@ -59,7 +59,7 @@ def missing(diagnosis: Diagnosis) -> list[str]:
         "--rpm for the shaft's speed": by_orders
         and kinematics.rpm is None
         and kinematics.rpm_range is None,
-        "--bearing or --orders to name a fault": by_orders and kinematics.orders is None,
+        "--bearing or --orders for a surer verdict": by_orders and kinematics.orders is None,
         "--unit for levels in g and mm/s": diagnosis.recording.unit is Unit.UNKNOWN,
     }
     return [hint for hint, needed in hints.items() if needed]

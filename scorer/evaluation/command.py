@@ -23,10 +23,8 @@ def evaluate(
       bearingwatch evaluate recordings/manifest.csv
       bearingwatch evaluate recordings/manifest.csv --model plant.bwm --plots plots
     """  # noqa: D301
-    from rich.console import Console
-    from rich.progress import track
-
     from bearingwatch.manifest import read_manifest
+    from bearingwatch.progress import progress_bars
     from scorer.assessor import Assessor
     from scorer.evaluation.evaluation import Evaluation, assess_entry, labelled
     from scorer.evaluation.provenance import seen_in_training
@@ -37,9 +35,9 @@ def evaluate(
     if plots:
         with reading(plots):
             plots.mkdir(parents=True, exist_ok=True)
-    console = Console(stderr=True)
-    tracked = track(entries, "Scoring", console=console, disable=not console.is_terminal)
-    evaluation = Evaluation.of([assess_entry(entry, assessor) for entry in tracked])
+    with progress_bars() as bars:
+        tracked = bars.track(entries, description="Scoring")
+        evaluation = Evaluation.of([assess_entry(entry, assessor) for entry in tracked])
 
     notes = class_notes([entry.label for entry in entries], assessor.classes)
     if skipped := len(everything) - len(entries):

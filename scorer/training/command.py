@@ -31,9 +31,11 @@ def train(
         Option(metavar="FRAMES", min=100, max=2_000_000, help="Train on simulated frames instead."),
     ] = None,
     out: Annotated[Path, Option(metavar="BUNDLE", help="Where to save it.")] = Path("model.bwm"),
-    seed: Annotated[int, Option(min=0, max=2**32, help="The same seed gives the same model.")] = 0,
+    seed: Annotated[
+        int, Option(metavar="N", min=0, max=2**32, help="The same seed gives the same model.")
+    ] = 0,
 ) -> None:
-    """Train a model bundle on your own recordings, or on simulated ones.
+    """Train a model on your own recordings, or on simulated ones.
 
     \b
     Examples:
@@ -54,25 +56,21 @@ def train(
 
 
 def _train_simulated(frames: int, out: Path, seed: int) -> None:
-    from rich.console import Console
-    from rich.progress import Progress
-
+    from bearingwatch.progress import progress_bars
     from scorer.models.bundle import write_bundle
     from scorer.training.default_model import simulate, train_default
 
     # For the simulating processes, one to a core. This one has read them already.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
-    with Progress(console=Console(stderr=True)) as bars:
+    with progress_bars() as bars:
         bundle = train_default(simulate(seed, frames, bars), seed, bars)
     write_bundle(out, bundle)
     typer.echo(f"Saved {bundle.model_id} as {out}")
 
 
 def _train_own(manifest: Path, front_end: FrontEnd, out: Path, seed: int) -> None:
-    from rich.console import Console
-    from rich.progress import Progress
-
     from bearingwatch.manifest import read_manifest
+    from bearingwatch.progress import progress_bars
 
     entries = read_manifest(manifest)
     inputs = (manifest, *(entry.path for entry in entries))
@@ -83,7 +81,7 @@ def _train_own(manifest: Path, front_end: FrontEnd, out: Path, seed: int) -> Non
     from scorer.models.bundle import write_bundle
     from scorer.training.own_model import train_own
 
-    with Progress(console=Console(stderr=True)) as bars:
+    with progress_bars() as bars:
         trained = train_own(entries, front_end.value, seed, bars)
     write_bundle(out, trained.bundle)
     for note in trained.notes:

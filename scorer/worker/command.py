@@ -21,7 +21,7 @@ def scorer(
 
     \b
     Examples:
-      bearingwatch scorer        (one more beside `bearingwatch up`)
+      bearingwatch scorer        # one more beside `bearingwatch up`
       bearingwatch scorer --config site.toml --register plant.csv
     """  # noqa: D301
     from bearingwatch.settings import load_settings

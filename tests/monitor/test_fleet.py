@@ -270,6 +270,16 @@ def test_status_keeps_names_whole_and_as_text(width):
     assert all(each in captured.get() for each in (sensor, machine, "warning", "baseline"))
 
 
+@pytest.mark.parametrize(
+    ("source", "state", "shown"),
+    [("live", "silent", "no data"), ("live", "bad_signal", "no data"), ("replay", "silent", "ok")],
+)
+def test_status_never_calls_sound_what_it_cannot_judge(source, state, shown):
+    blank = ["site", "machine", "fault", "state_reason", "acknowledged", "shelved"]
+    bearing = {"sensor": "fan", "source": source, "level": "ok", "state": state}
+    assert status_table([dict.fromkeys(blank, "") | bearing], 40).plain.startswith(shown)
+
+
 def test_one_monitor_to_a_folder(tmp_path):
     with closing(Journal(tmp_path)), pytest.raises(BearingwatchError, match="another monitor"):
         Journal(tmp_path)
