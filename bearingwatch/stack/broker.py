@@ -4,11 +4,11 @@ import os
 import pwd
 import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
+from bearingwatch.background import on_threads
 from bearingwatch.stack.broker_files import write_broker_files
 from bearingwatch.stack.child import Child
 from bearingwatch.stack.folder import DataFolder
@@ -41,12 +41,10 @@ def prepare_broker(folder: DataFolder, programs: Programs, *, port: int) -> Chil
     )
 
 
-@contextmanager
-def following_logins(broker: Child, folder: Path) -> Iterator[None]:
+def following_logins(broker: Child, folder: Path) -> AbstractContextManager[None]:
     """Have the broker read its passwords again whenever `enrol` or `revoke` replaces them."""
-    done = threading.Event()
 
-    def follow() -> None:
+    def follow(done: threading.Event) -> None:
         applied = None  # the file may have changed since the broker read it
         while not done.wait(_WATCH_INTERVAL_S):
             with suppress(OSError):
@@ -55,13 +53,7 @@ def following_logins(broker: Child, folder: Path) -> Iterator[None]:
                 if version != applied and broker.signal_if_ready(signal.SIGHUP):
                     applied = version
 
-    thread = threading.Thread(target=follow, name="logins", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
+    return on_threads([("logins", follow)])
 
 
 def _unprivileged_account() -> pwd.struct_passwd:

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from bearingwatch.background import repeating
 from bearingwatch.settings import MonitorSettings, Settings
 from bearingwatch.stack.local import LocalStack
 from bearingwatch.store import Store
@@ -17,7 +18,6 @@ from benchmarks.faults.audit import Findings, Memory
 from benchmarks.faults.faults import Fault, draw_faults
 from benchmarks.faults.plant import Plant
 from benchmarks.faults.webhook import webhook
-from monitor.background import repeating
 
 _PATIENCE_S = 120.0
 _FIRST_FRAMES_S = 2.0

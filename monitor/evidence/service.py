@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import cast
 
+from bearingwatch.background import repeating
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.mqtt import connect
 from bearingwatch.recordings import open_recording
 from bearingwatch.recordings.writer import wav_of
-from monitor.background import repeating
 from monitor.context import Context
 from monitor.evidence.archive import NOW, Archive, Kept, kept_as
 from monitor.evidence.budget import Budget

@@ -5,10 +5,12 @@ import sqlite3
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 
+from bearingwatch.background import on_threads
 from monitor.notify.destinations import DeliveryError, Destination
 from monitor.notify.outbox import Outbox
 
@@ -21,23 +23,14 @@ _LAST_ANSWER_S = 5.0  # on stopping: a message whose answer is missed would be s
 log = logging.getLogger(__name__)
 
 
-@contextmanager
-def delivering(outbox: Outbox, destinations: Sequence[Destination]) -> Iterator[None]:
+def delivering(outbox: Outbox, destinations: Sequence[Destination]) -> AbstractContextManager[None]:
     """Deliver while the block lasts."""
-    stop = threading.Event()
-    threads = [
-        threading.Thread(target=_Courier(outbox, each, stop).run, name=each.name, daemon=True)
-        for each in destinations
-    ]
-    for thread in threads:
-        thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        deadline_s = time.monotonic() + _LAST_ANSWER_S
-        for thread in threads:
-            thread.join(max(deadline_s - time.monotonic(), 0))
+
+    def deliver(destination: Destination, stop: threading.Event) -> None:
+        _Courier(outbox, destination, stop).run()
+
+    jobs = [(each.name, partial(deliver, each)) for each in destinations]
+    return on_threads(jobs, grace_s=_LAST_ANSWER_S)
 
 
 class _Courier:

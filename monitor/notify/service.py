@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from bearingwatch.background import repeating
 from bearingwatch.schema import LIVE
-from monitor.background import repeating
 from monitor.context import Context
 from monitor.notify.courier import delivering
 from monitor.notify.destinations import NO_DESTINATION, read_destinations

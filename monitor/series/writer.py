@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
+from bearingwatch.background import repeating
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.mqtt import connect
 from bearingwatch.store import Store
-from monitor.background import repeating
 from monitor.context import Context
 from monitor.notify.service import Lookout
 from monitor.series.alarm_log import AlarmLog

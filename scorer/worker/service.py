@@ -3,11 +3,11 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 from paho.mqtt.client import Client, MQTTMessage
 
+from bearingwatch.background import on_threads
 from bearingwatch.mqtt import connect
 from bearingwatch.register import Register, read_register
 from bearingwatch.register_watcher import RegisterWatcher
@@ -70,7 +70,10 @@ class Worker:
                     receive_maximum=_RECEIVE_MAXIMUM,
                 ) as link,
                 self._metrics.serving(link),
-                _running([self._quick, self._costly]),
+                on_threads(
+                    [("quick", self._quick.run), ("costly", self._costly.run)],
+                    grace_s=_LAST_BATCH_S,
+                ),
             ):
                 while not should_stop():
                     if not self._has_connected:
@@ -131,18 +134,3 @@ class Worker:
         )
         for turned_away in (self._costly if is_costly else self._quick).inbox.offer(message):
             self._answers.ask_for_later(turned_away, "the scorer's queue is full")
-
-
-@contextmanager
-def _running(lanes: Sequence[Lane]) -> Iterator[None]:
-    stop = threading.Event()
-    # As daemons, so that a hung one cannot keep the process from ending.
-    threads = [threading.Thread(target=lane.run, args=(stop,), daemon=True) for lane in lanes]
-    for thread in threads:
-        thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        for thread in threads:
-            thread.join(_LAST_BATCH_S)
