@@ -9,6 +9,7 @@ from typing import Any
 
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.sensor_settings import SensorSettings
+from bearingwatch.typed_text import as_seen
 from edge_agent.capture import capture
 from edge_agent.delivery import Source
 from edge_agent.sensor_flags import chosen_sensors, flagged_settings
@@ -33,7 +34,8 @@ def choose_source(
     configured: Sequence[SensorSettings], options: Mapping[str, Any]
 ) -> Iterator[Source]:
     """Give the source that the command's options ask for, and let go of its inputs afterwards."""
-    names, flagged = options["sensor"] or [], flagged_settings(options)
+    options = {**options, "sensor": [as_seen(name) for name in options["sensor"] or []]}
+    names, flagged = options["sensor"], flagged_settings(options)
     seconds = options["seconds"] or math.inf
     is_asked_for = options["simulate"] or options["simulate_plant"]
     is_link_test = options["seconds"] and not (configured or names or flagged)

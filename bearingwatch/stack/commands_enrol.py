@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.typed_text import as_seen
 
 _Folder = Annotated[
     Path | None,
@@ -47,6 +48,7 @@ def enrol(
             typer.echo(each)
         return
     _hush_link()
+    name = as_seen(name)  # as the register reads it
     out = out or own_files(folder, name)
     in_force = enrol_agent(folder, name, out, replace=replace)
     typer.echo(
@@ -72,7 +74,7 @@ def revoke(
     from bearingwatch.stack.enrolment import revoke_agent
 
     _hush_link()
-    in_force = revoke_agent(folder or DATA_DIR, name)
+    in_force = revoke_agent(folder or DATA_DIR, as_seen(name))
     typer.echo(f"{name} is revoked. {'The broker has shut it out.' if in_force else _NOT_RUNNING}")
 
 

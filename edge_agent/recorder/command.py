@@ -15,6 +15,7 @@ import typer
 from typer import Argument, Option
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.typed_text import as_seen
 from edge_agent import sensor_flags as flags
 from edge_agent.commands import Config, Json, check_positive
 
@@ -76,6 +77,7 @@ def record(
     from edge_agent.recorder.takes import Takes
 
     check_positive(seconds=seconds, timeout=timeout)
+    sensor = sensor and as_seen(sensor)
     flagged = flags.flagged_settings(context.params)
     settings = load_settings(config, role="monitor" if from_broker else "agent")
     register = read_register(settings.register_path) if settings.register_path else Register()

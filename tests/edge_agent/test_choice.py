@@ -19,6 +19,7 @@ PUMP = '[[agent.sensors]]\nname = "pump"\ndevice = "054454"\n'
         ("", "--sensor a --device x --channels 0,1,2,3", "at most 3"),
         ("", "--sensor a --pipe - --format s16le", "its rate"),
         (PUMP, "--sensor pump --fault ball", "is a real sensor"),
+        (PUMP.replace("pump", "Kühler"), "--sensor Ku\u0308hler --fault ball", "a real sensor"),
         (PUMP, "--rate 8000", "set rate_hz in"),
         (PUMP, "--rpm 1480", "in the register"),
         (PUMP + "rate = 8000", "", "rate: unknown setting"),

@@ -140,7 +140,7 @@ def test_a_register_written_before_there_is_a_login_binds_no_agent(recording, tm
         (("agent", "--simulate", "--sensor", "a/b"), "'a/b'"),
         (("agent", "--simulate", "--sensor", "a", "--sensor", "a"), "named 2 times"),
         (("agent", "--seconds", "0"), "above 0"),
-        (("agent", "--simulate-plant", "missing.json"), "cannot read"),
+        (("agent", "--simulate-plant", "missing.json"), "missing.json: No such file"),
         (("replay", "missing.wav"), "missing.wav"),
         (("replay", "a.wav", "--speed", "fast"), "a number or max"),
         (("replay", "a.wav", "--rpm", "1.480"), "read two ways"),

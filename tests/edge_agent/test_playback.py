@@ -46,6 +46,11 @@ def test_sensors_are_named_after_files_and_never_alike(tmp_path):
         tracks_of(*files, bearings=2)
 
 
+def test_sensors_are_named_as_the_register_reads_them(tmp_path):
+    files = [record(tmp_path / name) for name in ("a/Ku\u0308hler.wav", "b/kühler.wav")]
+    assert names(tracks_of(*files)) == ["Kühler", "kühler.2"]
+
+
 def test_a_folder_is_read_through_its_manifest(tmp_path):
     manifest(tmp_path, "rig.wav,0,normal,b1,1500,", "rig.wav,1,normal,b2,1500,")
     assert names(tracks_of(tmp_path)) == ["rig-ch0", "rig-ch1"]
