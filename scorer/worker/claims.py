@@ -22,6 +22,7 @@ class _Claim(NamedTuple):
     boot_id: str
     start_ns: int
     end_ns: int
+    vouches: bool = False  # for the frames that follow it, once it has been checked
 
 
 _Asked = tuple[str, _Claim]
@@ -59,7 +60,7 @@ class Claims:
             if reason := _conflict(claim, other, is_bound=bool(entry and entry.agent)):
                 return Outcome(Fate.REFUSED, f"{sensor!r} is also sent by {reason}")
         batch[sensor] = claim
-        if not 0 <= int(row.fields["sequence"]) < _ALWAYS_CHECKED:
+        if claim.vouches:
             self._trusted[_key(sensor, claim)] = None
             if len(self._trusted) > _MAX_TRUSTED:
                 self._trusted.popitem(last=False)
@@ -78,7 +79,7 @@ class Claims:
             if found and found.start_ns >= claim.end_ns:
                 found = self._latest([(sensor, claim)]).get(sensor)
             held[sensor, claim] = found
-            if not _conflict(claim, found, is_bound=False):
+            if claim.vouches and not _conflict(claim, found, is_bound=False):
                 answered.add(key)
         return held
 
@@ -106,7 +107,8 @@ def _key(sensor: str, claim: _Claim) -> tuple[str, str, str, int]:
 
 
 def _claim_of(row: Row) -> _Claim:
-    return _claim(row.time_ns, row.fields["agent"], row.fields["boot_id"], row.fields["seconds"])
+    claim = _claim(row.time_ns, row.fields["agent"], row.fields["boot_id"], row.fields["seconds"])
+    return claim._replace(vouches=not 0 <= int(row.fields["sequence"]) < _ALWAYS_CHECKED)
 
 
 def _claim(start_ns: int, agent: object, boot_id: object, seconds: float | str) -> _Claim:
