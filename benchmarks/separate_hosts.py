@@ -18,8 +18,8 @@ from plant_load import Plant
 
 from bearingwatch.stack.broker_files import ca_file
 from bearingwatch.stack.child import Child, bearingwatch_command
+from bearingwatch.stack.config_files import write_toml
 from bearingwatch.stack.demo_rows import count_rows
-from bearingwatch.stack.folder import write_toml
 from bearingwatch.stack.local import LocalStack
 from bearingwatch.stack.tls_listener import TlsListener
 from bearingwatch.store import Store

@@ -5,13 +5,12 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import SecretStr
-
 from bearingwatch.register import write_register
 from bearingwatch.settings import Settings, local_config
 from bearingwatch.stack.broker_files import ca_file, write_broker_files
 from bearingwatch.stack.certificates import Authority
-from bearingwatch.stack.folder import DataFolder, write_toml
+from bearingwatch.stack.config_files import write_toml, write_variables
+from bearingwatch.stack.folder import DataFolder
 from bearingwatch.stack.logins import LOCAL_AGENT, MONITOR_USER, SCORER_USER
 from bearingwatch.stack.ports import LOOPBACK
 from bearingwatch.stack.tls_listener import TlsListener
@@ -92,7 +91,7 @@ def write_compose_files(folder: DataFolder, choices: Choices, own: Settings, ima
         shutil.copyfile(_LOCAL_TIME, made / "monitor" / "localtime")
     if own.scorer.model:
         shutil.copyfile(own.scorer.model, made / "scorer" / "model.bwm")
-    _write_variables(
+    write_variables(
         folder.path / ".env",
         BW_USER="{}:{}".format(*_owner(folder.path)),
         BW_IMAGE=image,
@@ -131,13 +130,9 @@ def write_logins(folder: DataFolder, choices: Choices, own: Settings) -> None:
 
     agent = {"broker": broker(LOCAL_AGENT), "agent": {"spool_dir": "spool"}}
     scorer = own.scorer.model_dump() | {"model": own.scorer.model and "compose/scorer/model.bwm"}
-    monitor = {
-        name: value.get_secret_value() if isinstance(value, SecretStr) else value
-        for name, value in own.monitor
-    }
-    monitor |= {
+    monitor = dict(own.monitor) | {
         "state_dir": "monitor",
-        "console_password": monitor["console_password"] or folder.password("console"),
+        "console_password": own.monitor.console_password or folder.password("console"),
         "console_cert_file": "compose/monitor/server.pem",
         "console_key_file": "compose/monitor/server.key",
         "console_url": own.monitor.console_url or choices.url(own.monitor.console_port),
@@ -145,7 +140,7 @@ def write_logins(folder: DataFolder, choices: Choices, own: Settings) -> None:
     write_toml(local_config(folder.path, "agent"), agent)
     write_toml(local_config(folder.path, "scorer"), service(SCORER_USER) | {"scorer": scorer})
     write_toml(local_config(folder.path, "monitor"), service(MONITOR_USER) | {"monitor": monitor})
-    _write_variables(
+    write_variables(
         folder.path / "grafana.env",
         BW_INFLUX_URL=url,
         BW_INFLUX_DATABASE=DATABASE,
@@ -177,7 +172,3 @@ def _web_certificate(folder: DataFolder, choices: Choices, own: Settings) -> tup
     if certificate and key:
         return certificate.read_text(), key.read_text()
     return Authority(folder.path / "authority.pem").issue(choices.hosts)
-
-
-def _write_variables(path: Path, **variables: object) -> None:
-    write_private(path, "".join(f"{name}={value}\n" for name, value in variables.items()))

@@ -38,15 +38,12 @@ def start_site(path: Path, **flags: object) -> Choices:
 
 
 def _start(folder: DataFolder, choices: Choices, own: Settings) -> None:
-    state = folder.state
-    # Falling back to the default, because a setting was taken out, would delete rows.
-    if "frame_retention_days" in own.influx.model_fields_set or not state.frame_retention_days:
-        state.frame_retention_days = own.influx.frame_retention_days
+    retention_days = folder.state.settle_retention(own.influx)
     site_files.write_compose_files(folder, choices, own, choices.image or docker.build_image())
     site_files.hand_over(folder.path)
     docker.compose_up(folder.path, "influxdb")
     url = f"http://{LOOPBACK}:{choices.influx_port}"
-    set_up_influxdb2(folder, url, retention_days=state.frame_retention_days)
+    set_up_influxdb2(folder, url, retention_days=retention_days)
     site_files.write_logins(folder, choices, own)
     site_files.hand_over(folder.path)
     # Compose does not notice that a mounted file has changed.

@@ -4,11 +4,11 @@ from pydantic import SecretStr
 
 from bearingwatch.settings import InfluxSettings
 from bearingwatch.stack.child import Child
-from bearingwatch.stack.folder import DataFolder, write_toml
+from bearingwatch.stack.config_files import write_toml, write_variables
+from bearingwatch.stack.folder import DataFolder
 from bearingwatch.stack.ports import LOOPBACK
 from bearingwatch.stack.programs import Programs
 from bearingwatch.store import Store
-from bearingwatch.whole_files import write_private
 
 
 def prepare_database(folder: DataFolder, programs: Programs, *, port: int, rpc_port: int) -> Child:
@@ -59,8 +59,10 @@ def set_up_database(folder: DataFolder, scorer: InfluxSettings) -> None:
         password = folder.password("influxdb/grafana")
         store.query(f"CREATE USER grafana WITH PASSWORD '{password}'")
         store.query(f'GRANT READ ON "{scorer.database}" TO grafana')
-    write_private(
+    write_variables(
         folder.path / "grafana.env",
-        f"BW_INFLUX_URL={scorer.url}\nBW_INFLUX_DATABASE={scorer.database}\n"
-        f"BW_INFLUX_USERNAME=grafana\nBW_INFLUX_PASSWORD={password}\n",
+        BW_INFLUX_URL=scorer.url,
+        BW_INFLUX_DATABASE=scorer.database,
+        BW_INFLUX_USERNAME="grafana",
+        BW_INFLUX_PASSWORD=password,
     )

@@ -13,7 +13,8 @@ from bearingwatch.errors import BearingwatchError
 from bearingwatch.mqtt import connect
 from bearingwatch.settings import CONFIG_FILE, BrokerSettings
 from bearingwatch.stack.broker_files import ca_file
-from bearingwatch.stack.folder import new_password, read_state, write_toml
+from bearingwatch.stack.config_files import write_toml
+from bearingwatch.stack.folder import new_password, read_state
 from bearingwatch.stack.logins import SERVICE_USERS, Logins, locked_logins, passwords_file
 from bearingwatch.stack.ports import LOOPBACK
 from bearingwatch.topics import check_name

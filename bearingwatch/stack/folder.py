@@ -1,9 +1,8 @@
-"""The stack's data folder: its lock, its secrets and its private files."""
+"""The stack's data folder: its lock, its secrets and what a restart must find again."""
 
 import fcntl
-import json
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
@@ -11,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from bearingwatch.errors import BearingwatchError
+from bearingwatch.settings import InfluxSettings
 from bearingwatch.stack.tls_listener import TlsListener
 from bearingwatch.whole_files import write_private
 
@@ -25,6 +25,12 @@ class StackState(BaseModel):
     passwords: dict[str, str] = {}
     frame_retention_days: int | None = None
     tls: TlsListener | None = None
+
+    def settle_retention(self, influx: InfluxSettings) -> int:
+        """Take the days that the settings name. Falling back to the default would delete rows."""
+        if "frame_retention_days" in influx.model_fields_set or not self.frame_retention_days:
+            self.frame_retention_days = influx.frame_retention_days
+        return self.frame_retention_days
 
 
 def read_state(folder: Path) -> StackState:
@@ -86,24 +92,3 @@ def lock_folder(path: Path) -> Iterator[DataFolder]:
                 f"a stack is already running in {path}: stop it, or name another folder with --dir"
             ) from None
         yield DataFolder(path, lock.fileno())
-
-
-def write_toml(
-    path: Path,
-    settings: Mapping[str, object],
-    *,
-    comment: str = "Written anew each time that the stack starts.",
-) -> None:
-    """Write a private TOML file. A dict is a section; sections come last; None is left out."""
-    lines = [f"# {comment}", *_toml_lines(settings), ""]
-    write_private(path, "\n".join(lines))
-
-
-def _toml_lines(settings: Mapping[str, object]) -> Iterator[str]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield f"\n[{key}]"
-            yield from _toml_lines(value)
-        elif value is not None:
-            # JSON's strings, numbers and booleans are TOML's too.
-            yield f"{key} = {json.dumps(value, ensure_ascii=False, default=str)}"

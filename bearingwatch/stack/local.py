@@ -6,16 +6,15 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import SecretStr
-
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.health import is_monitor_running
 from bearingwatch.register import write_register
 from bearingwatch.settings import Settings, load_settings, local_config
 from bearingwatch.stack.broker import following_logins, prepare_broker
 from bearingwatch.stack.child import Child, bearingwatch_command
+from bearingwatch.stack.config_files import write_toml
 from bearingwatch.stack.database import prepare_database, set_up_database
-from bearingwatch.stack.folder import lock_folder, write_toml
+from bearingwatch.stack.folder import lock_folder
 from bearingwatch.stack.logins import LOCAL_AGENT, MONITOR_USER, SCORER_USER
 from bearingwatch.stack.ports import LOOPBACK, check_free, start_on_free_ports
 from bearingwatch.stack.programs import find_programs
@@ -151,10 +150,7 @@ class LocalStack:
                     f"{path} would be overwritten, and no stack.json says that a stack wrote it: "
                     "name another folder with --dir"
                 )
-        # Falling back to the default, because a setting was left out once, would delete rows.
-        influx = self._settings.influx
-        if "frame_retention_days" in influx.model_fields_set or not state.frame_retention_days:
-            state.frame_retention_days = influx.frame_retention_days
+        state.settle_retention(self._settings.influx)
         if self._tls != "as before":
             state.tls = self._tls
         if state.tls:
@@ -209,10 +205,7 @@ class LocalStack:
             shared | {"broker": self._broker_login(SCORER_USER), "scorer": scorer},
         )
         is_named = "state_dir" in given.monitor.model_fields_set
-        monitor = {
-            name: value.get_secret_value() if isinstance(value, SecretStr) else value
-            for name, value in given.monitor
-        } | {
+        monitor = dict(given.monitor) | {
             "state_dir": given.monitor.state_dir.absolute() if is_named else "monitor",
             "console_port": state.ports.get("console", given.monitor.console_port),
         }

@@ -11,7 +11,7 @@ from bearingwatch.bearing_text import parse_bearing
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.register import RegisterEntry, write_register
 from bearingwatch.stack.child import Child, bearingwatch_command
-from bearingwatch.stack.folder import write_toml
+from bearingwatch.stack.config_files import write_toml
 from bearingwatch.stack.local import LocalStack
 from bearingwatch.stack.logins import locked_logins
 from bearingwatch.stack.ports import LOOPBACK
