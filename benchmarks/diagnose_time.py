@@ -16,14 +16,28 @@ from tempfile import TemporaryDirectory
 
 RATE_HZ = 12_000
 SECONDS = (10, 600, 3600)
-FILES = ("a.wav", "a.flac", "a.mat", "one-column.csv", "with-times.csv")
+FILES = (
+    "a.wav",
+    "a.flac",
+    "a.mat",
+    "v73.mat",
+    "a.npy",
+    "a.parquet",
+    "a.tdms",
+    "one-column.csv",
+    "with-times.csv",
+)
 OPTIONS = ("--rate", str(RATE_HZ), "--rpm", "1797", "--bearing", "6205", "--json")
 
 
 def write(path: Path, seconds: int) -> None:
     """Save ten seconds of an outer race fault, over and over."""
+    import hdf5storage
     import numpy as np
+    import pyarrow as pa
     import soundfile
+    from nptdms import ChannelObject, TdmsWriter
+    from pyarrow import parquet
     from scipy.io import savemat
 
     from bearingwatch.simulator import Scenario
@@ -37,10 +51,22 @@ def write(path: Path, seconds: int) -> None:
         texts = ["".join(map(line.format, fractions, each)) for each in signal]
         with path.open("w") as file:
             file.writelines(texts[each % 10].replace("@", str(each)) for each in range(seconds))
+        return
+    values = np.tile(signal.ravel().astype(float), seconds // 10)
+    if path.name == "v73.mat":
+        hdf5storage.savemat(str(path), {"x": values})
     elif path.suffix == ".mat":
-        savemat(path, {"x": np.tile(signal.ravel().astype(float), seconds // 10)})
+        savemat(path, {"x": values})
+    elif path.suffix == ".npy":
+        np.save(path, values)
+    elif path.suffix == ".parquet":
+        parquet.write_table(pa.table({"x": values}), path)
+    elif path.suffix == ".tdms":
+        with TdmsWriter(str(path)) as writer:
+            for second in values.reshape(-1, RATE_HZ):
+                writer.write_segment([ChannelObject("run", "x", second)])
     else:
-        soundfile.write(path, np.tile(signal.ravel(), seconds // 10), RATE_HZ)
+        soundfile.write(path, values, RATE_HZ)
 
 
 def measure(*arguments: str, runs: int) -> tuple[float, ...]:

@@ -37,6 +37,8 @@ def _plain(value: object, long: LongArrays) -> Any:  # noqa: ANN401
         value = {name: each for name, each in vars(value).items() if name != "_fieldnames"}
     if isinstance(value, dict):
         return {name: _plain(each, long) for name, each in value.items()}
-    if isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object):
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return _plain(value.tolist(), long)
+    if isinstance(value, list):
         return [_plain(each, long) for each in value]
     return long.get(value, value) if isinstance(value, str) else value

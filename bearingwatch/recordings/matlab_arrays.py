@@ -7,7 +7,7 @@ import io
 import math
 import struct
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 import numpy as np
@@ -50,19 +50,30 @@ def without_long_arrays(file: BinaryIO, unpacked: Unpacked) -> tuple[BinaryIO, L
     if 0 in header[:4] or (order := _ORDERS.get(header[-4:])) is None:  # level 4
         file.seek(0)
         return file, {}
+    for tag, _ in _variables(file, order):
+        unpacked.expect(struct.unpack(f"{order}II", tag)[1])
     walker, parts = _Walker(order, unpacked), [header]
+    for tag, stream in _variables(file, order):
+        parts.append(walker.element(tag, stream.read)[0])
+        if stream is not file and len(stream.read(8)) == 8:  # reads the checksum, which comes last
+            raise ValueError("a variable is longer than it states")
+    return io.BytesIO(b"".join(parts)), walker.arrays
+
+
+def _variables(file: BinaryIO, order: str) -> Iterator[tuple[bytes, BinaryIO]]:
+    """Yield each variable's tag, and the stream in which it goes on."""
+    file.seek(_HEADER_BYTES)
     while tag := file.read(8):
         kind, size = struct.unpack(f"{order}II", tag)
+        if kind not in (_MATRIX, _COMPRESSED):
+            raise ValueError("a variable is of no known kind")
         end = file.tell() + size
         if kind == _COMPRESSED:
             inflated = io.BufferedReader(_Inflated(file, size))
-            parts.append(walker.variable(inflated.read(8), inflated.read))
-            if len(inflated.read(_PIECE)) == _PIECE:  # reads the checksum, which comes last
-                raise ValueError("a variable is longer than it states")
+            yield inflated.read(8), inflated
         else:
-            parts.append(walker.variable(tag, file.read))
+            yield tag, file
         file.seek(end)
-    return io.BytesIO(b"".join(parts)), walker.arrays
 
 
 class _Inflated(io.RawIOBase):
@@ -87,11 +98,6 @@ class _Walker:
     def __init__(self, order: str, unpacked: Unpacked) -> None:
         self._order, self._unpacked, self._kept = order, unpacked, 0
         self.arrays: LongArrays = {}
-
-    def variable(self, tag: bytes, read: Read) -> bytes:
-        """Return the variable that `tag` begins, shortened."""
-        self._unpacked.expect(struct.unpack(f"{self._order}II", tag)[1])
-        return self.element(tag, read)[0]
 
     def element(self, tag: bytes, read: Read) -> tuple[bytes, int]:
         """Return the element that `tag` begins, shortened, and the bytes that it took up."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,20 @@ _NUMERIC = ("", "double", "single", *(f"{u}int{n}" for u in ("", "u") for n in (
 def variables_in(path: Path) -> dict[str, Any]:
     """Return structs as dictionaries, cells as lists, and arrays as matrices."""
     with h5py.File(path, "r", locking=False) as file:
+        _check_size(path, file)
         walker = _Walker(path, file)
         return {name: walker.value(node) for name, node in _members(file).items()}
+
+
+def _check_size(path: Path, file: h5py.File) -> None:
+    """Add up the arrays before the first is unpacked."""
+    total, seen = Unpacked(path), count()
+
+    def visit(_name: str, node: h5py.HLObject) -> bool | None:
+        total.expect(node.nbytes if isinstance(node, h5py.Dataset) else 0)
+        return next(seen) > MAX_VARIABLES or None  # None goes on
+
+    file.visititems(visit)
 
 
 def _members(group: h5py.Group) -> dict[str, Any]:

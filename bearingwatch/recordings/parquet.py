@@ -76,7 +76,7 @@ def _numbers(cells: pa.Array) -> NDArray[Any]:
     if not pa.types.is_temporal(cells.type):
         return np.asarray(cells.cast(pa.float64(), safe=False))
     ticks = cells.view(pa.int64() if cells.type.bit_width == 64 else pa.int32())
-    return np.asarray(ticks) * labels.SECONDS_IN[cells.type.unit]
+    return np.asarray(ticks, np.float64) * labels.SECONDS_IN[cells.type.unit]
 
 
 def _stated(metadata: dict[bytes, bytes] | None) -> dict[str, Any]:

@@ -45,12 +45,15 @@ def other_quantity(name: str, label: str, unit_label: str) -> str:
     by_unit = _among(unit_words, _BY_UNIT) or _among(
         ["".join(labels.words(_bracketed(label) or unit_label))], _BY_SHORT_UNIT
     )
-    if by_unit or unit_of(label, unit_label)[0] is not Unit.UNKNOWN:
+    if by_unit or unit_of(label, "")[0] is not Unit.UNKNOWN:
         return by_unit
-    if any(map(_ACCELERATION_WORD.fullmatch, name_words)):
+    if any(map(_ACCELERATION_WORD.fullmatch, labels.words(label))):
         return ""
-    is_other = _OTHER_NAME.fullmatch("".join(labels.words(_BRACKETS.sub("", label))))
-    return "another quantity" if is_other else _among(name_words, _BY_WORD)
+    if _OTHER_NAME.fullmatch("".join(labels.words(_BRACKETS.sub("", label)))):
+        return "another quantity"
+    # A unit may be stated for a whole file, so it outweighs a group's name but not a signal's own.
+    has_unit = unit_of(label, unit_label)[0] is not Unit.UNKNOWN
+    return _among(labels.words(label) if has_unit else name_words, _BY_WORD)
 
 
 def _bracketed(label: str) -> str:

@@ -18,6 +18,7 @@ _DATE = r"[\d./-]{8,10}|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4}|[A-Za-z]{3,9} \d\d?,? 
 STAMP_PATTERN = re.compile(
     rf"(?:(?:{_DATE})[T ])?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?) ?(?:Z|[+-]\d\d:?\d\d)?"
 )
+_STATES_A_NUMBER = re.compile(r"[:=]\s*\d| -?\d+[.,]\d+$")
 _MISSING = re.compile(r"(?i:n/?a|null)|#[A-Z/0]+[!?]|#N/A")
 _ONE_NUMBER_OR_TWO = re.compile(r"[+-]?\d+(,\d+([eE][+-]?\d+)?)?")
 
@@ -163,6 +164,8 @@ def _names(above: Sequence[Sequence[str]], width: int, separator: str) -> list[s
     # The last columns may have a name and no values; but a title has more words than columns.
     rows = [row for row in rows if separator != " " or len(_shape(row)) <= width]
     rows = [row[:width] for row in rows if NUMBER not in _shape(row) and len(row) >= width]
+    if width == 1:  # any line has as many cells as the header
+        rows = [row for row in rows if not _STATES_A_NUMBER.search(row[0])]
     if len(rows) > 1 and all(map(labels.is_unit, rows[-1])) and all(rows[-2][1:]):
         pairs = zip(rows[-2], rows[-1], strict=True)
         return [f"{name} ({unit.strip('[]()')})" if unit else name for name, unit in pairs]

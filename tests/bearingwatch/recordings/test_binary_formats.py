@@ -1,12 +1,14 @@
 """What is particular to WAV, MATLAB, NumPy, Parquet and TDMS."""
 
 import sys
+from pathlib import Path
 
 import h5py
 import hdf5storage
 import numpy as np
 import pyarrow as pa
 import pytest
+import scipy
 import soundfile
 from nptdms import ChannelObject, TdmsWriter
 from pyarrow import parquet
@@ -89,6 +91,15 @@ def test_an_array_that_is_no_signal_is_named(tmp_path, name, write, array, cause
     write(tmp_path / name, {"x": array})
     with pytest.raises(BearingwatchError, match=f"no vibration signal: 'x' is {cause}"):
         open_recording(tmp_path / name, rate_hz=12000)
+
+
+@pytest.mark.parametrize("name", ["testhdf5_7.4_GLNX86", "testfunc_7.4_GLNX86", "some_functions"])
+def test_files_that_matlab_itself_wrote_are_understood(name):
+    path = Path(scipy.__file__).parent / "io/matlab/tests/data" / f"{name}.mat"
+    if not path.exists():
+        pytest.skip("SciPy is installed without its sample files")
+    with pytest.raises(BearingwatchError, match="holds no vibration signal"):
+        open_recording(path)
 
 
 def test_matlab_73_is_not_filled_in_nor_read_from_other_files(tmp_path):

@@ -88,7 +88,7 @@ def test_what_cannot_be_scored_is_named(save, columns, cause):
 
 
 def test_the_only_acceleration_is_no_choice(save):
-    path = save({"t": TIMES, "force": -SIGNAL, "x_g": SIGNAL})
+    path = save({"t": TIMES, "force": -SIGNAL, "x_g": SIGNAL}, unit="g")
     np.testing.assert_allclose(samples(path), SIGNAL, atol=1e-7)
 
 

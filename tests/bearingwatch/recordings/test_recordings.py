@@ -106,6 +106,10 @@ def test_folders_list_recordings_in_order(tmp_path):
 def test_published_files_open(real_data, name, options, expected):
     recording = open_recording(real_data / "originals" / name, **options)
     assert (recording.rate_hz, recording.rpm, recording.sample_count) == expected
+    for option in options.keys() - ({"channel"} if name == "digiducer.wav" else set()):
+        others = {key: value for key, value in options.items() if key != option}
+        with pytest.raises(BearingwatchError, match=f"--{option.removesuffix('_hz')}"):
+            open_recording(recording.path, **others)
 
 
 def test_a_manifest_is_not_read_as_a_recording(tmp_path):

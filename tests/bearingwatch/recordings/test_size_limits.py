@@ -17,12 +17,14 @@ from bearingwatch.recordings import open_recording, unpacking
 from bearingwatch.recordings.series import Scratch
 
 ZEROS = np.zeros(1_000_000)
+PARTS = {f"x{index}": ZEROS[:100_000] for index in range(10)}
 
 
 def hdf5_bomb(path):
     hdf5storage.savemat(str(path), {"fs": 12000.0})
     with h5py.File(path, "a") as file:
-        file.create_dataset("x", data=ZEROS[None], chunks=(1, 10**5), compression="gzip")
+        for name, part in (PARTS | {"z": ZEROS}).items():
+            file.create_dataset(name, data=part[None], chunks=(1, 10**4), compression="gzip")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "mat", "npy", "npz", "parquet", "tdms", "uff"])
@@ -39,6 +41,7 @@ def test_a_file_past_its_limit_is_not_read(tmp_path, suffix):
         ("a.flac", lambda path: soundfile.write(path, ZEROS, 12000)),
         ("v7.mat", lambda path: savemat(path, {"a": {"x": ZEROS}}, do_compression=True)),
         ("complex.mat", lambda path: savemat(path, {"x": 1j * ZEROS}, do_compression=True)),
+        ("many.mat", lambda path: savemat(path, PARTS, do_compression=True)),
         ("v73.mat", hdf5_bomb),
         ("a.npz", lambda path: np.savez_compressed(path, x=ZEROS)),
         ("a.parquet", lambda path: parquet.write_table(pa.table({"x": ZEROS}), path)),

@@ -78,3 +78,8 @@ def test_a_stated_rate_that_the_times_contradict_is_refused(opened):
         BearingwatchError, match="states a rate of 4000 Hz, but its times give 2000"
     ):
         opened("Sample rate: 4 kHz", "t,x", *map("{},{}".format, TIMES, SIGNAL))
+
+
+def test_a_statement_below_a_single_heading_does_not_replace_it(opened):
+    recording = opened("x (g)", "Sample rate: 2000", *map(str, SIGNAL))
+    assert (recording.rate_hz, recording.unit) == (2000, "g")
