@@ -22,9 +22,9 @@ from bearingwatch.kinematics import Kinematics
 from bearingwatch.manifest import ManifestEntry, read_manifest
 from bearingwatch.units import Unit
 from scorer.assessor import Assessor
+from scorer.diagnose.summary import summarise
 from scorer.evaluation.evaluation import Result, frames_of, labelled
 from scorer.evaluation.metrics import score_models
-from scorer.verdict import summarise
 
 SETS = ("cwru", "mfpt", "hit", "uestc", "ims")
 

@@ -97,7 +97,7 @@ def diagnose(  # noqa: PLR0913
     """Diagnose one file, as `bearingwatch diagnose` does.
 
     Args:
-        path: A WAV, FLAC, MATLAB or delimited text file.
+        path: A recording, in any format that `open_recording` reads.
         rpm: The shaft's speed, or its lowest and highest. None takes the file's, if any.
         bearing: A designation, geometry or orders; see `parse_bearing`.
         ignore_orders: Orders that are no bearing's, such as gear mesh.
@@ -134,7 +134,7 @@ def diagnose_recording(
     The frames pass through `track`, with their number, so that it can show progress.
     """
     from scorer.diagnose.frame_log import FrameLog
-    from scorer.verdict import summarise
+    from scorer.diagnose.summary import summarise
 
     if frame_seconds is not None and not MIN_FRAME_SECONDS <= frame_seconds <= MAX_FRAME_SECONDS:
         raise BearingwatchError(

@@ -13,7 +13,7 @@ from bearingwatch.kinematics import Kinematics
 from bearingwatch.simulator import Scenario
 from bearingwatch.units import Unit
 from scorer.assessor import Assessor
-from scorer.verdict import summarise
+from scorer.diagnose.summary import summarise
 
 ORDERS = parse_bearing("6205")
 STATED = Kinematics(orders=ORDERS, rpm=1797)

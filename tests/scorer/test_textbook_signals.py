@@ -9,9 +9,9 @@ from bearingwatch.bearing_text import parse_bearing
 from bearingwatch.kinematics import FaultOrders, Kinematics
 from bearingwatch.units import Unit
 from scorer.assessor import Assessor
+from scorer.diagnose.summary import summarise
 from scorer.dsp.knocks import without_knocks
 from scorer.dsp.spectrum import spectrum_of
-from scorer.verdict import summarise
 
 ORDERS = parse_bearing("6205")
 RATE_HZ = 12000

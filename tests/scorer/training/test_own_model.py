@@ -22,6 +22,7 @@ from bearingwatch.manifest import read_manifest
 from bearingwatch.simulator import Scenario
 from bearingwatch.units import Unit
 from scorer.assessor import Assessor
+from scorer.diagnose.summary import summarise
 from scorer.dsp.spectrum import spectrum_of
 from scorer.front_ends.envelope import tables_of
 from scorer.models.bundle import DEFAULT_BUNDLE, read_bundle
@@ -29,7 +30,6 @@ from scorer.models.inputs import envelope_inputs
 from scorer.models.runtime import Runtime
 from scorer.training.own_frames import read_frames
 from scorer.training.pretrained import pretrained
-from scorer.verdict import summarise
 
 KNOWN, UNKNOWN = Kinematics(orders=parse_bearing("6205"), rpm=1797), Kinematics()
 
