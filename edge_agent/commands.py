@@ -4,7 +4,6 @@
 
 import json
 import math
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +11,6 @@ import typer
 from typer import Argument, Option
 
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.number_text import parse_speed
 from edge_agent import sensor_flags as flags
 
 if TYPE_CHECKING:
@@ -153,10 +151,8 @@ def replay(
       bearingwatch replay pump.wav --rpm 1480 --speed max
       bearingwatch replay incident/ --sensor pump-1      # in turn, with that sensor's bearing
     """  # noqa: D301
-    from bearingwatch.bearing_text import parse_bearing
-    from bearingwatch.manifest import ManifestEntry
     from bearingwatch.progress import progress_bars
-    from bearingwatch.recordings.labels import parse_unit
+    from bearingwatch.recording_flags import flagged_entries
     from bearingwatch.settings import load_settings
     from edge_agent.clips import find_clips
     from edge_agent.clock import now_s
@@ -172,24 +168,16 @@ def replay(
         as_live=as_live,
     )
     check_positive(speed=playback.speed, seconds=seconds, timeout=timeout)
-    if bearing and orders:
-        raise BearingwatchError("give --bearing or --orders, not both")
+    given = flagged_entries(
+        paths, rpm=rpm, bearing=bearing, orders=orders, rate_hz=rate, channel=channel, unit=unit
+    )
     if (bearing or orders) and not write_register:
         raise BearingwatchError(
             "the scorer takes a sensor's bearing from the register, not from its frames: "
             "add --write-register PATH to write its row, then replay without it"
         )
     settings = load_settings(config)
-    options = ManifestEntry(
-        path=Path(),
-        rate_hz=rate,
-        channel=channel,
-        unit=parse_unit(unit) if unit else None,
-        kinematics=replace(
-            parse_speed(rpm), orders=parse_bearing(text) if (text := bearing or orders) else None
-        ),
-    )
-    clips = find_clips([replace(options, path=path) for path in paths])
+    clips = find_clips(given)
     tracks = arrange(clips, sensor=sensor, bearings=bearings)
     if write_register:
         from edge_agent.register_rows import save_register

@@ -1,7 +1,6 @@
 """`bearingwatch diagnose`."""
 
 import sys
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -9,10 +8,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from bearingwatch.bearing_text import parse_bearing
 from bearingwatch.cli import print_refusal
 from bearingwatch.errors import BearingwatchError
-from bearingwatch.number_text import parse_order_list, parse_speed
 from scorer.diagnose.diagnosis import diagnose_recording
 from scorer.diagnose.wording import describe
 
@@ -46,27 +43,22 @@ def diagnose(
       bearingwatch diagnose pump.wav --rpm 1480 --bearing 6205 --report pump.html
       bearingwatch diagnose 209.mat --rate 12000 --channel DE --bearing 6205 --json
     """  # noqa: D301
-    from bearingwatch.manifest import ManifestEntry
     from bearingwatch.progress import progress_bars
-    from bearingwatch.recordings.labels import parse_unit
+    from bearingwatch.recording_flags import flagged_entries
     from bearingwatch.sources import entries_of
     from scorer.assessor import Assessor
 
-    if bearing and orders:
-        raise BearingwatchError("give --bearing or --orders, not both")
-    kinematics = replace(
-        parse_speed(rpm),
-        orders=parse_bearing(bearing or orders) if bearing or orders else None,
-        ignore_orders=parse_order_list(ignore_orders),
-    )
-    options = ManifestEntry(
-        path=Path(),
-        channel=channel,
+    given = flagged_entries(
+        files,
+        rpm=rpm,
+        bearing=bearing,
+        orders=orders,
+        ignore_orders=ignore_orders,
         rate_hz=rate,
-        unit=parse_unit(unit) if unit else None,
-        kinematics=kinematics,
+        channel=channel,
+        unit=unit,
     )
-    entries = [entry for path in files for entry in entries_of(replace(options, path=path))]
+    entries = [entry for each in given for entry in entries_of(each)]
     pages = None
     if report:
         from scorer.report.report import Report
