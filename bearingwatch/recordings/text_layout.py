@@ -79,7 +79,9 @@ def find_layout(head: Sequence[str]) -> Layout:
     # Rows of samples with a hole in them are no preamble: they are read, and refused.
     while first and _is_damaged_sample(rows[:first], kinds):
         first -= 1
-    if len(kinds) == 1:
+    if _is_numbered_header(rows[first : first + 2]):
+        first += 1
+    elif len(kinds) == 1:
         first -= first > 0 and head[first - 1].strip() == '""'
     names = _names(rows[:first], len(kinds), separator)
     kinds, warnings = _column_kinds(rows[first:], kinds, names)
@@ -115,12 +117,21 @@ def _shape(row: Sequence[str]) -> tuple[str, ...]:
     return tuple(kinds)
 
 
+def _is_numbered_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first of two rows is `0,1,2`, as pandas heads columns that have no names."""
+    cells = [cell.strip() for cell in rows[0]]
+    has_decimals = re.search(r"\d[.,]\d", " ".join(rows[-1]))
+    return len(cells) > 1 and cells == list(map(str, range(len(cells)))) and bool(has_decimals)
+
+
 def _is_damaged_sample(rows: Sequence[Sequence[str]], kinds: tuple[str, ...]) -> bool:
     """Whether the last of `rows` starts like a sample, or has numbers right below a header."""
     shape = _shape(rows[-1])
     if shape[:1] == kinds[:1] and shape[0] != TEXT:
         return True
     if any(_MISSING.fullmatch(cell.strip()) for cell in rows[-1][:1]):
+        return True
+    if len(kinds) > 2 and shape[1:] == kinds[1:] and re.search(r"\d[.,]\d", " ".join(rows[-1][1:])):
         return True
     below_header = len(rows) > 1 and _shape(rows[-2]) == (TEXT,) * len(kinds)
     if not below_header or NUMBER not in shape:

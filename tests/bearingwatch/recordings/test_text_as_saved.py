@@ -50,6 +50,7 @@ def test_a_speed_with_a_thousands_mark_is_not_a_thousandth(opened, cell, rpm):
     ("lines", "cause"),
     [
         (["n;x", *(f"{n};{x:,.0f}" for n, x in enumerate(SIGNAL))], "thousands mark"),
+        ([";0.5;0.5", *(f"{x};{x};{x}" for x in SIGNAL)], "not a number at line 1"),
         (["x", "n/a", *map(str, SIGNAL)], "not a number at line 2"),
         (["x", "#DIV/0!", *map(str, SIGNAL)], "not a number at line 2"),
         (["x", '""', *map(str, SIGNAL)], "not a number at line 2"),
@@ -59,7 +60,7 @@ def test_a_speed_with_a_thousands_mark_is_not_a_thousandth(opened, cell, rpm):
 )
 def test_no_sample_or_column_is_lost_in_silence(opened, lines, cause):
     with pytest.raises(BearingwatchError, match=cause):
-        opened(*lines, rate_hz=2000)
+        opened(*lines, rate_hz=2000, channel=None if "channels" in cause else 0)
 
 
 def test_a_blank_line_in_a_single_column_is_named(opened):
@@ -83,3 +84,9 @@ def test_a_stated_rate_that_the_times_contradict_is_refused(opened):
 def test_a_statement_below_a_single_heading_does_not_replace_it(opened):
     recording = opened("x (g)", "Sample rate: 2000", *map(str, SIGNAL))
     assert (recording.rate_hz, recording.unit) == (2000, "g")
+
+
+@pytest.mark.parametrize(("header", "line"), [("0,1", "{1},{1}"), (",0,1", "{0},{1},{1}")])
+def test_the_numbers_that_pandas_puts_above_columns_are_no_samples(opened, header, line):
+    recording = opened(header, *map(line.format, range(200), SIGNAL), channel=1, rate_hz=2000)
+    np.testing.assert_allclose(next(recording.frames(1)), [SIGNAL], rtol=1e-6)
