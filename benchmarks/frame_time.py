@@ -15,7 +15,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
-from bearingwatch.assessment import CLASSES
+from bearingwatch.assessment import CLASSES, NOT_JUDGED
 from bearingwatch.bearing_text import parse_bearing
 from bearingwatch.frame import Frame, SampleFormat
 from bearingwatch.kinematics import Kinematics
@@ -64,6 +64,9 @@ def default_path(rate_hz: float) -> Callable[[], object]:
         kinematics = Kinematics(orders=parse_bearing("6205"), rpm=rpm)
         entries.append(RegisterEntry(sensor=sensor, kinematics=kinematics))
     assessor, register, turns = Assessor(), Register(entries), itertools.cycle(messages)
+    rows = [score_message(each, assessor, register)[1] for each in messages]
+    if any(row.fields["verdict"] in NOT_JUDGED for row in rows):
+        raise SystemExit("a frame was not judged, so its time would flatter the scorer")
     return lambda: score_message(next(turns), assessor, register)
 
 
