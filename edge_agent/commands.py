@@ -106,7 +106,14 @@ def devices(*, as_json: Annotated[bool, Option("--json", help="A line for each."
 
 
 def replay(
-    paths: Annotated[list[Path], Argument(help="Recordings, folders of them, or manifests.")],
+    paths: Annotated[
+        list[Path],
+        Argument(
+            help=(
+                "WAV, FLAC, CSV, MATLAB, NumPy, Parquet, TDMS or UFF files, folders, or manifests."
+            )
+        ),
+    ],
     *,
     speed: Annotated[
         str, Option(metavar="N|max", help="Times real time; max is as fast as acks allow.")

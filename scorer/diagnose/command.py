@@ -15,7 +15,14 @@ from scorer.diagnose.wording import describe
 
 
 def diagnose(
-    files: Annotated[list[Path], Argument(help="Recordings, folders of them, or manifests.")],
+    files: Annotated[
+        list[Path],
+        Argument(
+            help=(
+                "WAV, FLAC, CSV, MATLAB, NumPy, Parquet, TDMS or UFF files, folders, or manifests."
+            )
+        ),
+    ],
     rpm: Annotated[str, Option(help="Shaft speed, or a range such as 700-1000.")] = "",
     bearing: Annotated[
         str, Option(help="A designation, or geometry: balls=9,ball=7.94,pitch=39.04,angle=0.")
