@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rich import box
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from bearingwatch.schema import LIVE
 from monitor.status import State, duration_words, fault_words
 
 _STYLES = {"no data": "dim", "ok": "green", "warning": "bold yellow", "alarm": "bold red"}
-_LEVEL_WIDTH = 9
 _OTHER_COLUMNS = 55  # what the level, the state and a readable reason need beside the names
 
 
@@ -22,7 +21,11 @@ def status_table(fleet: Sequence[Mapping[str, Any]], width: int) -> Table | Text
     rows = [_cells(bearing) for bearing in fleet]
     names_width = sum(max(row[column].cell_len for row in rows) for column in (0, 1))
     if width < names_width + _OTHER_COLUMNS:
-        return Text("\n").join(_paragraph(*row) for row in rows)
+        narrow = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
+        for sensor, machine, level, state, why in rows:
+            heading = Text.assemble(sensor, machine and f" on {machine}", ": ", state)
+            narrow.add_row(level, Text.assemble(heading, why and "\n", why))
+        return narrow
     table = Table(
         "Sensor", "Machine", "Level", "State", "Why", box=box.SIMPLE_HEAD, show_edge=False
     )
@@ -32,12 +35,6 @@ def status_table(fleet: Sequence[Mapping[str, Any]], width: int) -> Table | Text
     for row in rows:
         table.add_row(*row)
     return table
-
-
-def _paragraph(sensor: Text, machine: Text, level: Text, state: Text, why: Text) -> Text:
-    level.align("left", _LEVEL_WIDTH)
-    heading = Text.assemble(level, sensor, machine and f" on {machine}", ": ", state)
-    return Text.assemble(heading, "\n", " " * _LEVEL_WIDTH, why) if why else heading
 
 
 def _cells(bearing: Mapping[str, Any]) -> tuple[Text, ...]:

@@ -129,7 +129,7 @@ def _welcome(stack: "LocalStack") -> str:
     found_unasked = load_settings().broker == stack.agent_settings.broker
     flag = "" if found_unasked else f" --config {shlex.quote(str(stack.agent_config))}"
     monitor = stack.monitor_settings.monitor
-    messages = "Go to monitor.notify." if monitor.notify else _NO_MESSAGES
+    messages = "Sent as monitor.notify says." if monitor.notify else _NO_MESSAGES
     return f"""bearingwatch is up. Ctrl-C stops it.
 
   Console   {monitor.console_address}
@@ -140,7 +140,7 @@ def _welcome(stack: "LocalStack") -> str:
             Frame rows expire after {settings.influx.frame_retention_days} days.
   Login     {stack.scorer_config}
   Register  {stack.register_path}
-            Give each sensor its bearing and speed there. Edits apply at once.
+            Give each sensor its bearing and speed there. Edits need no restart.
   Logs      {stack.path / "logs"}
 
 In another terminal{", in this folder" if found_unasked else ""}:

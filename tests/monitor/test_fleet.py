@@ -277,7 +277,10 @@ def test_status_keeps_names_whole_and_as_text(width):
 def test_status_never_calls_sound_what_it_cannot_judge(source, state, shown):
     blank = ["site", "machine", "fault", "state_reason", "acknowledged", "shelved"]
     bearing = {"sensor": "fan", "source": source, "level": "ok", "state": state}
-    assert status_table([dict.fromkeys(blank, "") | bearing], 40).plain.startswith(shown)
+    console = Console(width=40)
+    with console.capture() as captured:
+        console.print(status_table([dict.fromkeys(blank, "") | bearing], 40))
+    assert captured.get().startswith(shown)
 
 
 def test_one_monitor_to_a_folder(tmp_path):
