@@ -67,14 +67,16 @@ class EnvelopeTrainer:
         ensemble = pretrained(self.card.classes, self.card.channels)
         count = max(_FEWEST_DRAWS, _DRAWS_PER_FRAME * len(frames))
         draws = torch.multinomial(torch.tensor(balancing_weights(frames)), count, replacement=True)
+        # Classes with no frame stay out of the loss, which would teach that they never occur.
+        taught = torch.tensor(sorted({self.card.classes.index(each.label) for each in frames}))
 
         def loss_of(chosen: Tensor) -> Tensor:
             batch = self.examples([frames[index] for index in draws[chosen].tolist()])
             noisy = (
                 each + _NOISE * torch.randn_like(each) for each in (batch.features, batch.sequence)
             )
-            votes = ensemble.votes(*noisy)
-            labels = batch.labels.repeat_interleave(votes.shape[1])
+            votes = ensemble.votes(*noisy)[..., taught]
+            labels = torch.searchsorted(taught, batch.labels).repeat_interleave(votes.shape[1])
             return cross_entropy(votes.flatten(0, 1), labels, label_smoothing=_SMOOTHING)
 
         schedule = _KNOWN_CLASSES if set(self.card.classes) <= set(CLASSES) else _NEW_CLASSES

@@ -9,7 +9,7 @@ from typing import Literal, Protocol, TypeVar
 import torch
 from rich.progress import Progress
 
-from bearingwatch.assessment import NORMAL
+from bearingwatch.assessment import CLASSES, NORMAL
 from bearingwatch.errors import BearingwatchError
 from bearingwatch.kinematics import Kinematics
 from bearingwatch.manifest import ManifestEntry
@@ -61,7 +61,9 @@ def train_own(
 ) -> Trained:
     """Train on the labelled entries of a manifest."""
     entries = labelled(manifest)
-    classes = _classes_of(entries)
+    classes = labels = _classes_of(entries)
+    if front_end == "envelope" and set(labels) <= set(CLASSES):
+        classes = CLASSES  # or else a fault that the plant has not had yet gets another's name
     found = survey(entries, bars)
     card = Card(
         front_end=front_end,
@@ -79,6 +81,8 @@ def train_own(
     notes = _rate_notes(found.rates_hz, card.rate_hz) if card.rate_hz else []
     if skipped := len(manifest) - len(entries):
         notes.append(f"Rows skipped for a blank label: {skipped}.")
+    if kept := [name for name in classes if name not in labels]:
+        notes.append(f"No recording is labelled {listed(kept)}: kept from the default model.")
     if NORMAL not in classes:
         notes.append(f"No class is `{NORMAL}`, so this model calls every running bearing faulty.")
     torch.manual_seed(seed)

@@ -151,6 +151,16 @@ def test_an_envelope_model_learns_own_classes_from_two_channels(tmp_path, monkey
         assess(model, signal("normal", 1))
 
 
+def test_an_envelope_model_keeps_the_faults_that_its_recordings_lack(tmp_path, monkeypatch):
+    monkeypatch.setattr("scorer.training.own_envelope._FEWEST_DRAWS", 800)  # for speed
+    rows = [(label, 1, signal(label, 1, 0, 2), 8000) for label in ("normal", "inner_race")]
+    _, printed, _ = run("train", manifest(tmp_path, rows), "--out", tmp_path / "m.bwm")
+    assert "outer_race, ball: kept" in printed
+    model = Assessor(tmp_path / "m.bwm")
+    for fault in CLASSES:
+        assert assess(model, signal(fault, 4), kinematics=KNOWN).verdict == fault
+
+
 def test_tuning_starts_from_the_default_model():
     spectrum = spectrum_of(signal("ball", 4)[0], 8000)
     inputs = envelope_inputs(tables_of([spectrum], 1797 / 60, KNOWN))
