@@ -110,12 +110,16 @@ class Store:
             for values in series.get("values", [])
         ]
 
+    def horizon_ns(self) -> int:
+        """Return the time before which rows of the default retention policy may have expired."""
+        return time.time_ns() - self._settings.frame_retention_days * _NS_PER_DAY
+
     def write(self, rows: Sequence[Row], *, for_ever: bool = False) -> list[Outcome]:
         """Write rows and return the outcome of each. A bad row never holds up the others.
 
         A row goes to `HISTORY` if it is `for_ever`, or too old for the default retention policy.
         """
-        oldest_ns = time.time_ns() - self._settings.frame_retention_days * _NS_PER_DAY
+        oldest_ns = self.horizon_ns()
         by_policy: dict[str | None, dict[int, str]] = {}
         for index, row in enumerate(rows):
             policy = HISTORY if for_ever or row.time_ns < oldest_ns else None

@@ -131,10 +131,6 @@ class Tracker:
             elif time_ns not in track.recent_ns:
                 _note_late(track, time_ns)
 
-    def _horizon_ns(self) -> int:
-        """Return the time before which rows may have expired."""
-        return time.time_ns() - self._settings.influx.frame_retention_days * 86_400 * NS
-
     def _read_on(self) -> None:
         fresh_ns = time.time_ns() - _FRESH_S * NS
         unread = {key: t.unread_ns for key, t in self.tracks.items() if t.unread_ns is not None}
@@ -148,7 +144,7 @@ class Tracker:
             key = behind.popleft()
             track = self.tracks[key] = self.tracks.pop(key)  # last in line for the next update
             after_ns = track.bearing.position_ns
-            page = rows.rows_after(self._store, key, after_ns, self._horizon_ns())
+            page = rows.rows_after(self._store, key, after_ns, self._store.horizon_ns())
             self._advance(key, track, page, is_end=len(page) < rows.PAGE)
             if track.unread_ns is not None:
                 behind.append(key)
@@ -179,7 +175,7 @@ class Tracker:
             bearing.step(reading, iso_class=iso_class, learning_s=learning_s)
         while is_end and resets:
             bearing.reset(resets.popleft())
-        if page and page[-1].time_ns > self._horizon_ns():
+        if page and page[-1].time_ns > self._store.horizon_ns():
             bearing.rows_expire = True
 
     def _work_again(self) -> None:
@@ -213,7 +209,7 @@ class Tracker:
         track = self.tracks[key]
         saved = self._journal.checkpoints(key)
         start = next((each for each in reversed(saved) if each.position_ns < from_ns), None)
-        horizon_ns = self._horizon_ns()
+        horizon_ns = self._store.horizon_ns()
         if saved and track.bearing.rows_expire and (start or saved[0]).position_ns < horizon_ns:
             # Rows since then are gone, and the baseline with them, so begin where all are there.
             start = next((each for each in saved if each.position_ns >= horizon_ns), None)
