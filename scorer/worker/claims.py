@@ -38,23 +38,26 @@ class Claims:
     def objections(self, rows: Sequence[Row], register: Register | None) -> list[Outcome | None]:
         """Return for each row why it is not to be written; None if it is."""
         batch: dict[str, _Claim] = {}
-        live = [(row.tags["sensor"], _claim_of(row)) for row in rows if row.tags["source"] == LIVE]
+        sensors = [row.tags["sensor"] for row in rows]
+        claims = [_claim_of(row) if row.tags["source"] == LIVE else None for row in rows]
+        live = [(sensor, claim) for sensor, claim in zip(sensors, claims, strict=True) if claim]
         try:
             held = self._holders([each for each in live if _key(*each) not in self._trusted])
         except StoreError as error:
             return [Outcome(Fate.HELD, str(error))] * len(rows)
-        return [self._objection(row, batch, held, register) for row in rows]
+        return [
+            self._objection(sensor, claim, batch, held, register) if claim else None
+            for sensor, claim in zip(sensors, claims, strict=True)
+        ]
 
     def _objection(
         self,
-        row: Row,
+        sensor: str,
+        claim: _Claim,
         batch: dict[str, _Claim],
         held: dict[_Asked, _Claim | None],
         register: Register | None,
     ) -> Outcome | None:
-        if row.tags["source"] != LIVE:
-            return None
-        sensor, claim = row.tags["sensor"], _claim_of(row)
         entry = register.get(sensor) if register is not None else None
         for other in (batch.get(sensor), held.get((sensor, claim))):
             if reason := _conflict(claim, other, is_bound=bool(entry and entry.agent)):
