@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from monitor.advice import advice_for_state
 from monitor.notify.message import Message
@@ -50,40 +52,39 @@ def sensors_message(
     )
 
 
-def database_message(trouble: str, links: Links, since_ns: int) -> Message:
-    """Return the message that no rows are judged, or with a blank `trouble` that they are."""
-    since = f"Since: {time_words(since_ns)}"
-    if not trouble:
-        title = f"{_RECOVERED}: the monitor is judging"
-        return Message(tone="success", title=title, lines=(since,), link=links.fleet)
-    advice = (
-        "What to do: Check that InfluxDB is running, has disk space and takes the monitor's login. "
-        "If it does, restart the monitor. Meanwhile a new fault would go unseen."
-    )
-    return Message(
-        tone="failure",
-        title="No bearing is watched: the monitor is not judging",
-        lines=(since, f"Evidence: {trouble[:300]}", advice),
-        link=links.fleet,
-    )
+@dataclass(frozen=True, kw_only=True, slots=True)
+class _OwnTrouble:
+    """The words for something that ails the monitor itself."""
+
+    tone: Literal["warning", "failure"]
+    title: str
+    advice: str
+    recovery: str
+
+    def __call__(self, trouble: str, links: Links, since_ns: int) -> Message:
+        """Return the message that it has begun, or with a blank `trouble` that it is over."""
+        since = f"Since: {time_words(since_ns)}"
+        if not trouble:
+            title = f"{_RECOVERED}: {self.recovery}"
+            return Message(tone="success", title=title, lines=(since,), link=links.fleet)
+        lines = since, f"Evidence: {trouble[:300]}", f"What to do: {self.advice}"
+        return Message(tone=self.tone, title=self.title, lines=lines, link=links.fleet)
 
 
-def disk_message(trouble: str, links: Links, since_ns: int) -> Message:
-    """Return the message that the state is not saved, or with a blank `trouble` that it is."""
-    since = f"Since: {time_words(since_ns)}"
-    if not trouble:
-        title = f"{_RECOVERED}: the monitor is saving its state"
-        return Message(tone="success", title=title, lines=(since,), link=links.fleet)
-    advice = (
-        "What to do: Make room on that disk before you restart the monitor. It goes on judging, "
-        "but records no acknowledgement, and a restart would lose its unsent messages."
-    )
-    return Message(
-        tone="warning",
-        title="Disk trouble: the monitor cannot save its state",
-        lines=(since, f"Evidence: {trouble[:300]}", advice),
-        link=links.fleet,
-    )
+database_message = _OwnTrouble(
+    tone="failure",
+    title="No bearing is watched: the monitor is not judging",
+    advice="Check that InfluxDB is running, has disk space and takes the monitor's login. "
+    "If it does, restart the monitor. Meanwhile a new fault would go unseen.",
+    recovery="the monitor is judging",
+)
+disk_message = _OwnTrouble(
+    tone="warning",
+    title="Disk trouble: the monitor cannot save its state",
+    advice="Make room on that disk before you restart the monitor. It goes on judging, "
+    "but records no acknowledgement, and a restart would lose its unsent messages.",
+    recovery="the monitor is saving its state",
+)
 
 
 def _heading(status: BearingStatus) -> str:
