@@ -41,6 +41,11 @@ class FaultOrders:
                 f"bpfo ({self.bpfo:g}) is above bpfi ({self.bpfi:g}): are the two swapped?"
             )
 
+    @property
+    def strikes(self) -> tuple[float, float, float]:
+        """The orders at which an outer-race, an inner-race and a ball defect strike."""
+        return self.bpfo, self.bpfi, 2 * self.bsf
+
     @classmethod
     def from_geometry(
         cls, *, balls: int, ball_diameter: float, pitch_diameter: float, contact_deg: float = 0.0

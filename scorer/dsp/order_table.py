@@ -207,7 +207,7 @@ def order_table(
         strongest = envelopes.prominence.max(axis=0)
     free = FreeCombs.search(envelopes, strongest, measured_hz)
     if orders:
-        strikes, cage = [orders.bpfo, orders.bpfi, 2 * orders.bsf], orders.ftf
+        strikes, cage = list(orders.strikes), orders.ftf
     else:
         shaft_hz = measured_hz
         inner = free.best_with_sidebands(envelopes, strongest, shaft_hz)

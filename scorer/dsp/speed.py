@@ -43,7 +43,7 @@ def candidates(
         envelopes, strongest, shaft_hz, kinematics.ignore_orders
     )
     if orders:
-        strikes = np.array([orders.bpfo, orders.bpfi, 2 * orders.bsf], np.float32)
+        strikes = np.array(orders.strikes, np.float32)
         index = envelopes.index((strikes[:, None] * combs.HARMONICS)[..., None] * shaft_hz)
         heights = (combs.HARMONIC_WEIGHTS @ strongest[index]).max(axis=0)
         # A cage slips, so a comb may stand up to 1.5% from where the shaft puts it.

@@ -42,11 +42,10 @@ def with_type_checked(
         reason = "a race is damaged, but in this bearing both strike at one rate"
         return replace(assessment_of(probabilities, classes), verdict=UNCLEAR, reason=reason)
 
-    strikes = (orders.bpfo, orders.bpfi, 2 * orders.bsf)
     named = BY_ROW.index(found.verdict)
     # Another shaft may well be the loudest, so only a loose match is questioned that widely.
     is_loose = found.probabilities[found.verdict] < _FIRM_MATCH
-    speed = rival_speed(table, strikes, named, kinematics.ignore_orders, anywhere=is_loose)
+    speed = rival_speed(table, orders.strikes, named, kinematics.ignore_orders, anywhere=is_loose)
     if not kinematics.rpm:
         low_rpm, high_rpm = kinematics.rpm_range or (0, np.inf)
         if low_rpm <= 60 * speed.shaft_hz <= high_rpm:  # the search has weighed it already
